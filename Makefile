@@ -1,0 +1,54 @@
+PREFIX    ?= $(HOME)/.local
+VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+# One set of flags everywhere, so that building, testing and linting share compiled packages.
+export GOFLAGS += -trimpath
+export PATH    := $(PATH):$(CURDIR)/.tools/mongodb/bin:$(CURDIR)/.tools/golangci-lint/bin
+
+BUILD := go build -ldflags '-s -w -X main.version=$(VERSION)'
+# The race detector needs a C compiler.
+RACE   = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
+# Put before a command, this runs it beside a throwaway MongoDB, or says that there is none.
+WITH_MONGODB = $$(scripts/need mongod mongodb && echo go run ./internal/mongotest/with)
+
+.PHONY: help run run-mongodb build test test-go generate lint lint-go bench install dist
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+run: build ## Serve demo wallets from SQLite
+	bin/dompet serve --dev
+
+run-mongodb: build ## Serve demo wallets from a throwaway MongoDB replica set
+	@scripts/need mongod mongodb
+	go run ./internal/mongotest/with -store dompet bin/dompet serve --dev
+
+build: ## Build bin/dompet
+	$(BUILD) -o bin/dompet ./cmd/dompet
+
+test: test-go ## Run every test
+
+test-go: build ## Run the Go tests on both engines; ARGS='-run Hold ./wallet' narrows them
+	@DOMPET_TEST_BINARY='$(CURDIR)/bin/dompet' $(WITH_MONGODB) go test $(RACE) -count=1 $(or $(ARGS),./...)
+	@command -v mongod >/dev/null || echo 'SKIPPED: every test on MongoDB, because there is no mongod.'
+
+generate: ## Regenerate code from the GraphQL schema
+	go tool gqlgen generate
+
+lint: lint-go ## Run every linter
+
+lint-go:
+	@scripts/need golangci-lint golangci-lint
+	env golangci-lint run ./...
+
+bench: build ## Measure bin/dompet on both engines; ARGS=-h lists the choices
+	@scripts/need mongod mongodb || true
+	DOMPET_TEST_BINARY='$(CURDIR)/bin/dompet' go run ./bench $(ARGS)
+
+install: build ## Install dompet in PREFIX/bin (default ~/.local/bin)
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install bin/dompet '$(DESTDIR)$(PREFIX)/bin/dompet'
+
+dist: ## Build static archives and their checksums in dist/
+	scripts/dist '$(VERSION)' '$(PLATFORMS)' $(BUILD)
