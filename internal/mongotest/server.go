@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -45,29 +46,33 @@ func Start(ctx context.Context, program, dir string, args ...string) (*Server, e
 	return server, server.Start(ctx)
 }
 
-// StartMongod runs a mongod with its data in a new folder under dir. Its cache is small unless args set the size.
+// StartMongod runs a mongod with its data and log in dir. Its cache is small unless args set the size.
 func StartMongod(ctx context.Context, dir string, args ...string) (*Server, error) {
-	data, err := os.MkdirTemp(dir, "mongod-")
-	if err != nil {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
 	if !slices.Contains(args, "--wiredTigerCacheSizeGB") {
 		args = append([]string{"--wiredTigerCacheSizeGB", "0.5"}, args...)
 	}
-	return Start(ctx, "mongod", dir, append([]string{"--dbpath", data}, args...)...)
+	return Start(ctx, "mongod", dir, append([]string{"--dbpath", dir}, args...)...)
 }
 
 // URI reaches this server alone, whatever set it belongs to.
 func (s *Server) URI() string { return "mongodb://" + s.Address + "/?directConnection=true" }
 
-// Admin runs a command on this server's admin database, and decodes the answer into reply unless that is nil.
+// Admin runs a command on this server's admin database, as Run does.
 func (s *Server) Admin(ctx context.Context, command, reply any) error {
+	return s.Run(ctx, "admin", command, reply)
+}
+
+// Run runs a command on this server, and decodes the answer into reply unless that is nil.
+func (s *Server) Run(ctx context.Context, database string, command, reply any) error {
 	client, err := mongo.Connect(options.Client().ApplyURI(s.URI()).SetServerSelectionTimeout(5 * time.Second))
 	if err != nil {
 		return err
 	}
 	defer client.Disconnect(ctx)
-	result := client.Database("admin").RunCommand(ctx, command)
+	result := client.Database(database).RunCommand(ctx, command)
 	if reply == nil {
 		return result.Err()
 	}
@@ -81,6 +86,7 @@ type ReplicaSet struct {
 }
 
 // StartReplicaSet runs size mongods with the given args, and waits until they have elected a primary.
+// Started again under the same dir and name, a set has the data that it had.
 func StartReplicaSet(ctx context.Context, dir, name string, size int, args ...string) (_ *ReplicaSet, err error) {
 	set := &ReplicaSet{Name: name}
 	defer func() {
@@ -90,19 +96,29 @@ func StartReplicaSet(ctx context.Context, dir, name string, size int, args ...st
 	}()
 	var members bson.A
 	for id := range size {
-		member, err := StartMongod(ctx, dir, append([]string{"--replSet", name, "--oplogSize", "990"}, args...)...)
+		data := filepath.Join(dir, name+"-"+strconv.Itoa(id))
+		member, err := StartMongod(ctx, data, append([]string{"--replSet", name, "--oplogSize", "990"}, args...)...)
 		if err != nil {
 			return nil, err
 		}
 		set.Members = append(set.Members, member)
 		members = append(members, bson.M{"_id": id, "host": member.Address})
 	}
-	config := bson.M{"_id": name, "members": members, "configsvr": slices.Contains(args, "--configsvr")}
-	if err := set.Members[0].Admin(ctx, bson.M{"replSetInitiate": config}, nil); err != nil {
+	config := bson.M{"_id": name, "version": 1, "members": members, "configsvr": slices.Contains(args, "--configsvr")}
+	if err := process.Await(ctx, func(ctx context.Context) error { return set.Members[0].configure(ctx, config) }); err != nil {
 		return nil, err
 	}
 	_, err = set.Primary(ctx)
 	return set, err
+}
+
+// configure starts a set, or tells one that has run before its new ports.
+func (s *Server) configure(ctx context.Context, config bson.M) error {
+	err := s.Admin(ctx, bson.M{"replSetInitiate": config}, nil)
+	if failure, ok := errors.AsType[mongo.CommandError](err); ok && failure.Name == "AlreadyInitialized" {
+		return s.Admin(ctx, bson.D{{Key: "replSetReconfig", Value: config}, {Key: "force", Value: true}}, nil)
+	}
+	return err
 }
 
 // Primary waits until a member takes writes, and returns it.
