@@ -19,7 +19,7 @@ var static embed.FS
 
 const (
 	basePolicy    = "default-src 'none'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-	consolePolicy = basePolicy + "script-src 'self'; style-src 'self'; img-src 'self'"
+	consolePolicy = basePolicy + "script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'"
 	// GraphiQL's dialogs add style elements, and its stylesheet carries its fonts.
 	playgroundPolicy = basePolicy + "script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self'; font-src data:"
 )

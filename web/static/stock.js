@@ -1,5 +1,5 @@
 // Runs on gqlgen's stock page just before GraphiQL starts, and signs it in from /playground#token=T.
-/* global GraphiQL */
+/* global GraphiQL, URLSearchParams, addEventListener, history, location, sessionStorage */
 {
   const linked = new URLSearchParams(location.hash.slice(1)).get("token");
   if (linked) {

@@ -1,0 +1,24 @@
+/** One thing that the user asked for, exactly as it is sent, idempotency key included. */
+export interface Intent<Variables> {
+  variables: Variables;
+  /** What it does, such as "Rp 15.000 to siti". */
+  summary: string;
+}
+
+/** 128 random bits. Unlike `crypto.randomUUID`, this also works on a page served over plain HTTP. */
+export function newIdempotencyKey() {
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+/**
+ * Where a form keeps its intent from just before sending until a definite answer.
+ * It outlives a reload and a closed tab, so that trying again sends the same key and pays once.
+ */
+export function intentSlot<Variables>(subject: string, form: string) {
+  const name = JSON.stringify(["dompet.intent", subject, form]);
+  return {
+    read: () => JSON.parse(localStorage.getItem(name) ?? "null") as Intent<Variables> | null,
+    keep: (intent: Intent<Variables>) => localStorage.setItem(name, JSON.stringify(intent)),
+    clear: () => localStorage.removeItem(name),
+  };
+}

@@ -1,0 +1,65 @@
+import { graphql } from "../api/graphql";
+import { useViewer } from "../api/viewer";
+import { formatMoney, type Asset } from "../money";
+import { link } from "../route";
+
+export const AssetFields = graphql(`
+  fragment AssetFields on Asset {
+    code
+    scale
+  }
+`);
+
+/** With `signed`, money that arrived shows a plus and turns green. */
+export function Money({ amount, asset, signed }: { amount: string; asset: Asset; signed?: boolean }) {
+  const arrived = signed && !amount.startsWith("-");
+  return (
+    <data className={arrived ? "money arrived" : "money"} value={amount}>
+      {arrived && "+"}
+      {formatMoney(amount, asset)}
+    </data>
+  );
+}
+
+const dateTime = new Intl.DateTimeFormat(navigator.language, { dateStyle: "medium", timeStyle: "short" });
+
+export const Time = ({ at }: { at: string }) => <time dateTime={at}>{dateTime.format(new Date(at))}</time>;
+
+/** "AT_LEAST_ONCE" as "At least once". */
+export const words = (value: string) => value.charAt(0) + value.slice(1).toLowerCase().replaceAll("_", " ");
+
+const TONES = {
+  good: ["ACTIVE", "CAPTURED", "POSTED", "DELIVERED", "ENABLED"],
+  warn: ["PENDING", "PAUSED", "RETRYING", "UNCERTAIN", "FROZEN"],
+  bad: ["REFUSED", "FAILED"],
+};
+
+export function Badge({ status }: { status: string }) {
+  const [tone = ""] = Object.entries(TONES).find(([, statuses]) => statuses.includes(status)) ?? [];
+  return <span className={`badge ${tone}`}>{words(status)}</span>;
+}
+
+/** An initial on a colour that follows from the name. */
+export function Avatar({ name }: { name: string }) {
+  const letters = Array.from(name);
+  const hue = letters.reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 360, 0);
+  return (
+    <span className="avatar" style={{ "--hue": hue } as object} aria-hidden>
+      {letters[0]}
+    </span>
+  );
+}
+
+interface Sides {
+  from: { owner: string } | null;
+  to: { owner: string } | null;
+}
+
+export const between = ({ from, to }: Sides) => `${from?.owner ?? "Outside"} → ${to?.owner ?? "Outside"}`;
+
+/** One side of a payment, linked if the viewer may open that wallet. */
+export function Party({ party }: { party: { walletId: string; owner: string } | null }) {
+  const { subject, mayRead } = useViewer();
+  if (!party) return "Outside";
+  return mayRead || party.owner === subject ? <a href={link("wallets", party.walletId)}>{party.owner}</a> : party.owner;
+}
