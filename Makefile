@@ -12,7 +12,11 @@ RACE   = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 # Put before a command, this runs it beside a throwaway MongoDB, or says that there is none.
 WITH_MONGODB = $$(scripts/need mongod mongodb && echo go run ./internal/mongotest/with)
 
-.PHONY: help run run-mongodb build test test-go generate lint lint-go bench install dist
+NPM          := $(shell command -v npm)
+NODE_MODULES := web/node_modules/.package-lock.json
+CONSOLE      := web/static/build/index.html
+
+.PHONY: help run run-mongodb build web test test-go test-web generate lint lint-go lint-web bench install dist
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -24,8 +28,17 @@ run-mongodb: build ## Serve demo wallets from a throwaway MongoDB replica set
 	@scripts/need mongod mongodb
 	go run ./internal/mongotest/with -store dompet bin/dompet serve --dev
 
-build: ## Build bin/dompet
+build: web ## Build bin/dompet, with the console if npm is there
 	$(BUILD) -o bin/dompet ./cmd/dompet
+
+web: $(if $(NPM),$(CONSOLE))
+	@$(if $(NPM),,echo 'Building without the console, because there is no npm.')
+
+$(CONSOLE): $(NODE_MODULES) $(wildcard web/*.html web/*.ts) $(shell find web/src)
+	cd web && npm run --silent build -- --logLevel warn
+
+$(NODE_MODULES): web/package-lock.json
+	cd web && npm ci
 
 test: test-go ## Run every test
 
@@ -36,7 +49,10 @@ test-go: build ## Run the Go tests on both engines; ARGS='-run Hold ./wallet' na
 generate: ## Regenerate code from the GraphQL schema
 	go tool gqlgen generate
 
-lint: lint-go ## Run every linter
+lint: lint-go lint-web ## Run every linter
+
+lint-web: $(NODE_MODULES)
+	cd web && npm run --silent typecheck && npm run --silent lint
 
 lint-go:
 	@scripts/need golangci-lint golangci-lint
@@ -50,5 +66,5 @@ install: build ## Install dompet in PREFIX/bin (default ~/.local/bin)
 	install -d '$(DESTDIR)$(PREFIX)/bin'
 	install bin/dompet '$(DESTDIR)$(PREFIX)/bin/dompet'
 
-dist: ## Build static archives and their checksums in dist/
+dist: web ## Build static archives and their checksums in dist/
 	scripts/dist '$(VERSION)' '$(PLATFORMS)' $(BUILD)

@@ -1,3 +1,5 @@
+import type { Viewer } from "./viewer";
+
 /** One thing that the user asked for, exactly as it is sent, idempotency key included. */
 export interface Intent<Variables> {
   variables: Variables;
@@ -14,8 +16,9 @@ export function newIdempotencyKey() {
  * Where a form keeps its intent from just before sending until a definite answer.
  * It outlives a reload and a closed tab, so that trying again sends the same key and pays once.
  */
-export function intentSlot<Variables>(subject: string, form: string) {
-  const name = JSON.stringify(["dompet.intent", subject, form]);
+export function intentSlot<Variables>({ subject, mayWrite }: Viewer, form: string) {
+  // The write role has keys of its own, so a retry with or without it would be another payment.
+  const name = JSON.stringify(["dompet.intent", subject, mayWrite, form]);
   return {
     read: () => JSON.parse(localStorage.getItem(name) ?? "null") as Intent<Variables> | null,
     keep: (intent: Intent<Variables>) => localStorage.setItem(name, JSON.stringify(intent)),

@@ -53,5 +53,8 @@ const WalletChanged = graphql(`
 /** Refreshes the page whenever one of the owner's wallets changes. */
 export function useWalletChanges(owner: string) {
   const client = useClient();
-  useEffect(() => client.subscription(WalletChanged, { owner }).subscribe(refresh).unsubscribe, [client, owner]);
+  useEffect(() => {
+    const changes = client.subscription(WalletChanged, { owner }).subscribe(refresh);
+    return () => changes.unsubscribe();
+  }, [client, owner]);
 }

@@ -114,8 +114,9 @@ function Actions({ wallet, chosen }: WalletProps & { chosen?: string }) {
     { label: "Schedule", Panel: StandingOrder, allowed: maySend },
     { label: "Limits", Panel: Limits, allowed: true },
   ].filter(({ allowed }) => allowed);
-  const { label, Panel } = actions.find(({ label }) => label.toLowerCase() === chosen) ??
-    actions[0] ?? { label: "Limits", Panel: Limits };
+  const action = actions.find(({ label }) => label.toLowerCase() === chosen) ?? actions[0];
+  if (!action) return null;
+  const { label, Panel } = action;
   const href = (label: string) => link("wallets", wallet.id, label.toLowerCase());
 
   return (

@@ -1,4 +1,4 @@
-import { createContext, useRef, useState, type ReactNode, type SubmitEvent } from "react";
+import { createContext, useRef, useState, type MouseEvent, type ReactNode, type SubmitEvent } from "react";
 import { useClient, type AnyVariables, type DocumentInput } from "urql";
 import { explainFailure } from "../api/client";
 import { intentSlot, newIdempotencyKey, type Intent } from "../api/intent";
@@ -39,18 +39,21 @@ export function Form<Payload extends { error: Refusal | null }, Variables extend
   props: Props<Payload, Variables>,
 ) {
   const client = useClient();
-  const { subject } = useViewer();
-  const slot = props.intent ? intentSlot<Variables>(subject, props.intent) : undefined;
+  const viewer = useViewer();
+  const slot = props.intent ? intentSlot<Variables>(viewer, props.intent) : undefined;
   const [unanswered, setUnanswered] = useState(() => slot?.read());
   const [problem, setProblem] = useState<Problem | null>(null);
   const [success, setSuccess] = useState("");
   const [round, setRound] = useState(0);
   const [busy, setBusy] = useState(false);
-  const sending = useRef(false); // State would change too late for the second half of a double click.
+  const sending = useRef(false); // `busy` changes only at the next render, too late to stop a second submit.
 
   async function submit(event: SubmitEvent<HTMLFormElement>) {
     event.preventDefault();
     if (sending.current) return;
+    const fromAnotherTab = !unanswered && slot?.read();
+    if (fromAnotherTab) return setUnanswered(fromAnotherTab);
+
     const form = event.currentTarget;
     const intent = unanswered ?? newIntent(form);
     slot?.keep(intent);
@@ -110,7 +113,7 @@ export function Form<Payload extends { error: Refusal | null }, Variables extend
           {problem.text}
         </p>
       )}
-      <button className={props.children ? "primary" : undefined} aria-busy={busy}>
+      <button className={props.children ? "primary" : undefined} aria-busy={busy} onClick={ignoreSecondClick}>
         {unanswered ? "Try again" : props.button}
       </button>
       {unanswered && (
@@ -121,6 +124,11 @@ export function Form<Payload extends { error: Refusal | null }, Variables extend
       <output>{success}</output>
     </form>
   );
+}
+
+/** An answer can come between the clicks of a double click, and by then "Freeze" has become "Unfreeze". */
+function ignoreSecondClick(event: MouseEvent) {
+  if (event.detail > 1) event.preventDefault();
 }
 
 const FORGET_WARNING = "Forgetting does not cancel it. Check whether it went through before you ask for it again.";
