@@ -1,0 +1,96 @@
+package mongodb
+
+import (
+	"bytes"
+	"fmt"
+	"reflect"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"dompet/ledger"
+	"dompet/store"
+)
+
+// registry stores amounts as Decimal128, which the server adds exactly, and instants as dates.
+var registry = bson.NewRegistry()
+
+func init() {
+	register(
+		func(w bson.ValueWriter, amount ledger.Amount) error {
+			if !amount.Fits() {
+				return fmt.Errorf("%v has too many digits", amount)
+			}
+			return w.WriteDecimal128(decimalOf(amount))
+		},
+		func(r bson.ValueReader) (ledger.Amount, error) {
+			decimal, err := r.ReadDecimal128()
+			if err != nil {
+				return ledger.Amount{}, err
+			}
+			return amountOf(decimal)
+		})
+	register(
+		func(w bson.ValueWriter, instant ledger.Instant) error { return w.WriteDateTime(int64(instant)) },
+		func(r bson.ValueReader) (ledger.Instant, error) {
+			milliseconds, err := r.ReadDateTime()
+			return ledger.Instant(milliseconds), err
+		})
+}
+
+func register[T any](write func(bson.ValueWriter, T) error, read func(bson.ValueReader) (T, error)) {
+	registry.RegisterTypeEncoder(reflect.TypeFor[T](), bson.ValueEncoderFunc(
+		func(_ bson.EncodeContext, w bson.ValueWriter, field reflect.Value) error {
+			value, _ := reflect.TypeAssert[T](field)
+			return write(w, value)
+		}))
+	registry.RegisterTypeDecoder(reflect.TypeFor[T](), bson.ValueDecoderFunc(
+		func(_ bson.DecodeContext, r bson.ValueReader, field reflect.Value) error {
+			value, err := read(r)
+			field.Set(reflect.ValueOf(value))
+			return err
+		}))
+}
+
+// The upper half of a Decimal128 is a sign, a biased exponent and the top 49 bits of the coefficient.
+const (
+	signBit         = 1 << 63
+	zeroExponent    = 6176 << 49
+	coefficientMask = 1<<49 - 1
+)
+
+func decimalOf(amount ledger.Amount) bson.Decimal128 {
+	magnitude, lo := amount.Abs().Bits()
+	hi := zeroExponent | uint64(magnitude)
+	if amount.IsNegative() {
+		hi |= signBit
+	}
+	return bson.NewDecimal128(hi, lo)
+}
+
+func amountOf(decimal bson.Decimal128) (ledger.Amount, error) {
+	hi, lo := decimal.GetBytes()
+	if hi&^(signBit|coefficientMask) != zeroExponent {
+		return ledger.Amount{}, fmt.Errorf("%v is not a whole number of smallest units", decimal)
+	}
+	amount := ledger.AmountFromBits(int64(hi&coefficientMask), lo)
+	if hi&signBit != 0 {
+		amount = amount.Neg()
+	}
+	return amount, nil
+}
+
+func encode(record store.Record) (bson.Raw, error) {
+	buffer := bytes.NewBuffer(make([]byte, 0, 1024))
+	encoder := bson.NewEncoder(bson.NewDocumentWriter(buffer))
+	encoder.SetRegistry(registry)
+	encoder.UseJSONStructTags()
+	err := encoder.Encode(record)
+	return buffer.Bytes(), err
+}
+
+func decode(document bson.Raw, record store.Record) error {
+	decoder := bson.NewDecoder(bson.NewDocumentReader(bytes.NewReader(document)))
+	decoder.SetRegistry(registry)
+	decoder.UseJSONStructTags()
+	return decoder.Decode(record)
+}

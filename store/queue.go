@@ -1,0 +1,238 @@
+package store
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+)
+
+const (
+	// lanes is how many groups run at once. One is decided while the other commits.
+	lanes = 2
+	// Weights count legs.
+	maxGroupWeight  = 1_000
+	maxQueueWeight  = 20_000
+	maxCallerWeight = maxQueueWeight / 2
+
+	maxPause = 5 * time.Millisecond
+	// A record stays contested this long after another process beat this one to it.
+	contestedFor  = 250 * time.Millisecond
+	contestedKeys = 1_000
+)
+
+// A pause that grew with each try would starve whoever has waited longest.
+func jitter() time.Duration { return 1 + rand.N(maxPause) }
+
+// ticket is a request in the queue.
+type ticket struct {
+	Request
+	abandoned func() error
+	deadline  time.Time
+	tries     int
+	verdict   error
+	answer    chan error
+}
+
+// claims yields the keys that no other running group may have.
+func (t *ticket) claims(yield func(Key) bool) {
+	for _, key := range t.Keys {
+		if !key.Kind.Shared && !yield(key) {
+			return
+		}
+	}
+}
+
+func (t *ticket) touches(keys map[Key]bool) bool {
+	return slices.ContainsFunc(t.Keys, func(key Key) bool { return keys[key] })
+}
+
+// overdue returns the answer for a request that should wait no longer.
+func (t *ticket) overdue(now time.Time) error {
+	switch {
+	case now.Before(t.deadline):
+		return unavailable(t.abandoned())
+	case t.tries > 0:
+		return &RetriesExhaustedError{Tries: t.tries}
+	}
+	return fmt.Errorf("%w: the request waited %v for its turn", ErrUnavailable, patience)
+}
+
+// queue forms groups from whatever is waiting, and never waits for more.
+// It only saves work: correctness rests on the version guard alone.
+type queue struct {
+	maxGroup  int
+	run       func([]*ticket)
+	contested *lru.Cache[Key, time.Time]
+	accepted  sync.WaitGroup
+
+	mu       sync.Mutex
+	waiting  []*ticket
+	weight   int
+	byCaller map[string]int // waiting weight
+	claimed  map[Key]bool
+	running  int
+	closed   bool
+}
+
+func newQueue(maxGroup int, run func([]*ticket)) *queue {
+	contested, _ := lru.New[Key, time.Time](contestedKeys) // It fails only for a size below one.
+	return &queue{
+		maxGroup: cmp.Or(maxGroup, math.MaxInt), run: run, contested: contested,
+		byCaller: map[string]int{}, claimed: map[Key]bool{},
+	}
+}
+
+func (q *queue) add(t *ticket) error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	switch {
+	case q.closed:
+		return fmt.Errorf("%w: it is closing", ErrUnavailable)
+	case q.weight >= maxQueueWeight || q.byCaller[t.Caller] >= maxCallerWeight:
+		return fmt.Errorf("%w: too many requests are waiting", ErrUnavailable)
+	}
+	q.accepted.Add(1)
+	q.waiting = append(q.waiting, t)
+	q.weigh(t, +1)
+	if !t.touches(q.claimed) {
+		q.dispatch()
+	}
+	return nil
+}
+
+func (q *queue) weigh(t *ticket, sign int) {
+	q.weight += sign * t.Weight
+	if q.byCaller[t.Caller] += sign * t.Weight; q.byCaller[t.Caller] == 0 {
+		delete(q.byCaller, t.Caller)
+	}
+}
+
+func (q *queue) dispatch() {
+	for q.running < lanes && len(q.waiting) > 0 {
+		group := q.take()
+		if len(group) == 0 {
+			return
+		}
+		for _, t := range group {
+			for key := range t.claims {
+				q.claimed[key] = true
+			}
+		}
+		q.running++
+		go q.run(group)
+	}
+}
+
+// take removes the next group from the queue, in order of arrival. Each caller gets an equal
+// share of it, and requests for contested records do not drag the others into their fight.
+func (q *queue) take() (group []*ticket) {
+	var (
+		now       = time.Now()
+		share     = max(1, maxGroupWeight/len(q.byCaller))
+		taken     = map[string]int{}
+		awaited   = map[Key]bool{} // by requests that a running group blocks, so that later ones cannot starve them
+		weight    int
+		contested bool
+	)
+	fits := func(t *ticket) bool {
+		if len(group) == 0 {
+			contested = q.isContested(t, now)
+			return true
+		}
+		return len(group) < q.maxGroup && weight < maxGroupWeight && taken[t.Caller] < share &&
+			!t.Alone && !group[0].Alone && q.isContested(t, now) == contested
+	}
+	q.waiting = slices.DeleteFunc(q.waiting, func(t *ticket) bool {
+		switch err := t.overdue(now); {
+		case err != nil:
+			t.answer <- err
+			q.accepted.Done()
+		case t.touches(q.claimed) || t.touches(awaited):
+			for key := range t.claims {
+				awaited[key] = true
+			}
+			return false
+		case !fits(t):
+			return false
+		default:
+			group = append(group, t)
+			weight += t.Weight
+			taken[t.Caller] += t.Weight
+		}
+		q.weigh(t, -1)
+		return true
+	})
+	return group
+}
+
+// finish frees a group's lane at once. After pause it frees the group's keys,
+// and puts those that must go again at the front.
+func (q *queue) finish(group, again []*ticket, pause time.Duration) {
+	release := func() {
+		for _, t := range group {
+			for key := range t.claims {
+				delete(q.claimed, key)
+			}
+		}
+		for _, t := range again {
+			q.weigh(t, +1)
+		}
+		q.waiting = slices.Insert(q.waiting, 0, again...)
+		q.accepted.Add(len(again) - len(group))
+	}
+	q.then(func() {
+		q.running--
+		if pause == 0 {
+			release()
+		} else {
+			time.AfterFunc(pause, func() { q.then(release) })
+		}
+	})
+}
+
+// then makes a change to the queue, and starts whatever can run after it.
+func (q *queue) then(change func()) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	change()
+	q.dispatch()
+}
+
+func (q *queue) contest(key Key) {
+	if !key.Kind.Shared {
+		q.contested.Add(key, time.Now().Add(contestedFor))
+	}
+}
+
+func (q *queue) isContested(t *ticket, now time.Time) bool {
+	return q.contested.Len() > 0 && slices.ContainsFunc(t.Keys, func(key Key) bool {
+		until, _ := q.contested.Peek(key)
+		return now.Before(until)
+	})
+}
+
+// courtesy is the pause after winning a contested record, which lets the other processes have a turn.
+func (q *queue) courtesy(group []*ticket) time.Duration {
+	if q.isContested(group[0], time.Now()) {
+		return jitter()
+	}
+	return 0
+}
+
+func (q *queue) depth() int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return len(q.waiting)
+}
+
+// drain refuses new requests and waits until the others are answered.
+func (q *queue) drain() {
+	q.then(func() { q.closed = true })
+	q.accepted.Wait()
+}
