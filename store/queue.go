@@ -56,7 +56,7 @@ func (t *ticket) touches(keys map[Key]bool) bool {
 func (t *ticket) overdue(now time.Time) error {
 	switch {
 	case now.Before(t.deadline):
-		return unavailable(t.abandoned())
+		return Unavailable(t.abandoned())
 	case t.tries > 0:
 		return &RetriesExhaustedError{Tries: t.tries}
 	}

@@ -10,7 +10,7 @@ import (
 // Get implements [Reader]. Reads that wait at the same time share one query.
 func (s *Store) Get(ctx context.Context, kind *Kind, ids []string) ([]Record, error) {
 	records, err := s.reads[kind].get(ctx, ids)
-	return records, unavailable(err)
+	return records, Unavailable(err)
 }
 
 // Scan implements [Reader].
@@ -18,7 +18,7 @@ func (s *Store) Scan(ctx context.Context, r Range) ([]Record, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	records, err := s.engine.Current().Scan(ctx, r)
-	return records, unavailable(err)
+	return records, Unavailable(err)
 }
 
 // Find returns a record, which must not be changed, or nil if there is none.

@@ -96,8 +96,8 @@ func (s *Store) Close() error {
 	return s.engine.Close()
 }
 
-// unavailable marks an engine's error as passing, unless a record is at fault.
-func unavailable(err error) error {
+// Unavailable marks an engine's error as passing, unless a record is at fault.
+func Unavailable(err error) error {
 	if err == nil || isRecordError(err) {
 		return err
 	}

@@ -60,7 +60,7 @@ func (s *Store) run(group []*ticket) {
 	}
 	for _, t := range group {
 		if err != nil {
-			t.verdict = unavailable(err)
+			t.verdict = Unavailable(err)
 		}
 		t.answer <- t.verdict
 	}
