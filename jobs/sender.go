@@ -17,29 +17,23 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"dompet/ledger"
+	"dompet/wallet"
 )
 
 const (
 	connectTimeout = 5 * time.Second
 	maxAnswerBytes = 64 << 10
-	maxSending     = 64 // requests in flight to one endpoint from one gateway
+	maxConnections = 32 // to one endpoint from one gateway
 )
 
 // publicOnly judges the address being dialled, not the URL, since a name can resolve to anything.
 var publicOnly = ssrf.New(ssrf.WithAnyPort()).Safe
 
-// message is one signed request to make.
-type message struct {
-	ID, URL, Body string
-	Secrets       []string
-	AtMostOnce    bool
-}
-
 // sender makes webhook requests. It uses bare transports, which follow no redirect and use no proxy.
 type sender struct {
 	pooled *http.Transport
 	// A pooled connection may have been closed by the other side, which looks the same as a request
-	// that arrived and got no answer. A message that cannot be repeated therefore gets its own.
+	// that arrived and got no answer. A request that cannot be repeated therefore gets its own.
 	fresh *http.Transport
 }
 
@@ -58,7 +52,8 @@ func newSender(allowPrivate bool) *sender {
 			TLSHandshakeTimeout:    connectTimeout,
 			DisableKeepAlives:      !keepAlive,
 			DisableCompression:     true,
-			MaxIdleConnsPerHost:    maxSending,
+			MaxConnsPerHost:        maxConnections,
+			MaxIdleConnsPerHost:    maxConnections,
 			IdleConnTimeout:        30 * time.Second,
 			MaxResponseHeaderBytes: maxAnswerBytes,
 		}
@@ -66,18 +61,20 @@ func newSender(allowPrivate bool) *sender {
 	return &sender{pooled: transport(true), fresh: transport(false)}
 }
 
+func (s *sender) close() { s.pooled.CloseIdleConnections() }
+
 // send makes one request, which ends when ctx does.
-func (s *sender) send(ctx context.Context, m message) ledger.Attempt {
+func (s *sender) send(ctx context.Context, claim wallet.Claim) ledger.Attempt {
 	var connected atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
 	})
-	request, err := signedRequest(ctx, m, time.Now())
+	request, err := signedRequest(ctx, claim, time.Now())
 	if err != nil {
 		return ledger.Attempt{Error: err.Error()}
 	}
 	transport := s.pooled
-	if m.AtMostOnce {
+	if claim.AtMostOnce {
 		transport = s.fresh
 	}
 	response, err := transport.RoundTrip(request)
@@ -85,30 +82,30 @@ func (s *sender) send(ctx context.Context, m message) ledger.Attempt {
 		return ledger.Attempt{Connected: connected.Load(), Error: explain(err)}
 	}
 	defer response.Body.Close()
-	// Reading frees the connection for the next message. The status stands whatever follows it.
+	// Reading frees the connection for the next request. The status stands whatever follows it.
 	_, _ = io.CopyN(io.Discard, response.Body, maxAnswerBytes)
 	return ledger.Attempt{Status: response.StatusCode, Connected: true}
 }
 
-func signedRequest(ctx context.Context, m message, now time.Time) (*http.Request, error) {
-	signatures := make([]string, len(m.Secrets))
-	for i, secret := range m.Secrets {
+func signedRequest(ctx context.Context, claim wallet.Claim, now time.Time) (*http.Request, error) {
+	signatures := make([]string, len(claim.Secrets))
+	for i, secret := range claim.Secrets {
 		signer, err := standardwebhooks.NewWebhook(secret)
 		if err == nil {
-			signatures[i], err = signer.Sign(m.ID, now, []byte(m.Body))
+			signatures[i], err = signer.Sign(claim.ID, now, []byte(claim.Body))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("sign: %w", err)
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, m.URL, strings.NewReader(m.Body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, claim.URL, strings.NewReader(claim.Body))
 	if err != nil {
 		return nil, err
 	}
 	request.Header = http.Header{
 		"Content-Type":      {"application/json"},
 		"User-Agent":        {"Dompet"},
-		"Webhook-Id":        {m.ID},
+		"Webhook-Id":        {claim.ID},
 		"Webhook-Timestamp": {strconv.FormatInt(now.Unix(), 10)},
 		"Webhook-Signature": {strings.Join(signatures, " ")},
 	}

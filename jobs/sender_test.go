@@ -13,19 +13,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"dompet/ledger"
+	"dompet/wallet"
 )
 
 var testSecrets = []string{"whsec_bmV3LW5ldy1uZXctbmV3LW5ldy1uZXct", "whsec_b2xkLW9sZC1vbGQtb2xkLW9sZC1vbGQt"}
 
-// listen starts a receiver, and returns a message for it and the count of requests that reach it.
-func listen(t *testing.T, handle http.HandlerFunc) (message, *atomic.Int32) {
+// listen starts a receiver, and returns a claim for it and the count of requests that reach it.
+func listen(t *testing.T, handle http.HandlerFunc) (wallet.Claim, *atomic.Int32) {
 	var requests atomic.Int32
 	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		requests.Add(1)
 		handle(w, r)
 	}))
 	t.Cleanup(receiver.Close)
-	return message{ID: "msg_1", URL: receiver.URL, Body: `{"memo":"kopi ☕"}`, Secrets: testSecrets}, &requests
+	return wallet.Claim{ID: "msg_1", URL: receiver.URL, Body: `{"memo":"kopi ☕"}`, Secrets: testSecrets}, &requests
 }
 
 func accept(http.ResponseWriter, *http.Request) {}

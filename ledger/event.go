@@ -5,11 +5,12 @@ type EventType string
 
 // The changes that are announced.
 const (
-	TransactionPosted EventType = "TRANSACTION_POSTED"
-	HoldPlaced        EventType = "HOLD_PLACED"
-	HoldEnded         EventType = "HOLD_ENDED"
-	WalletOpened      EventType = "WALLET_OPENED"
-	WalletUpdated     EventType = "WALLET_UPDATED"
+	TransactionPosted  EventType = "TRANSACTION_POSTED"
+	HoldPlaced         EventType = "HOLD_PLACED"
+	HoldEnded          EventType = "HOLD_ENDED"
+	WalletOpened       EventType = "WALLET_OPENED"
+	WalletUpdated      EventType = "WALLET_UPDATED"
+	ScheduleRunRefused EventType = "SCHEDULE_RUN_REFUSED"
 )
 
 // Event is a change, with the record that its type is about.
@@ -20,4 +21,5 @@ type Event struct {
 	Hold        *Hold
 	Transaction *Transaction
 	Entries     []Entry // of the transaction
+	Run         *Run
 }

@@ -41,15 +41,6 @@ func (t LocalTime) String() string {
 	return strings.TrimSuffix(t.wall.Format(toTheMillisecond), ":00")
 }
 
-// MarshalText implements encoding.TextMarshaler.
-func (t LocalTime) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (t *LocalTime) UnmarshalText(text []byte) (err error) {
-	*t, err = ParseLocalTime(string(text))
-	return err
-}
-
 // In returns the instant at which clocks in zone first show t. If they jump over it, the instant
 // is later by the length of the jump. time.Date promises neither.
 func (t LocalTime) In(zone *time.Location) time.Time {

@@ -19,12 +19,12 @@ const (
 	Year   RepeatUnit = "YEAR"
 )
 
-// Repeat says how often something recurs, and when it stops.
+// Repeat says how often something recurs, and when it stops. Until is exclusive.
 type Repeat struct {
 	Every int        `json:"every"`
 	Unit  RepeatUnit `json:"unit"`
 	Times *int       `json:"times,omitempty"`
-	Until *time.Time `json:"until,omitempty"`
+	Until *Instant   `json:"until,omitempty"`
 }
 
 // Recurrence is a series of due times, numbered from 1. With no Repeat it has one.
@@ -42,24 +42,24 @@ const (
 
 // DueAt returns the due time with that number, or false if the series ends before it.
 // Each is counted from the start, so a short month or a clock change shifts no later one.
-func (r Recurrence) DueAt(number int) (time.Time, bool) {
+func (r Recurrence) DueAt(number int) (Instant, bool) {
 	if r.Repeat == nil {
-		return r.Start.In(r.Zone), number == 1
+		return InstantOf(r.Start.In(r.Zone)), number == 1
 	}
 	steps := (number - 1) * r.Repeat.Every
 	if steps >= maxSteps || r.Repeat.Times != nil && number > *r.Repeat.Times {
-		return time.Time{}, false
+		return 0, false
 	}
 	due := r.after(steps)
-	return due, due.Year() <= maxYear && (r.Repeat.Until == nil || due.Before(*r.Repeat.Until))
+	return InstantOf(due), due.Year() <= maxYear && (r.Repeat.Until == nil || InstantOf(due) < *r.Repeat.Until)
 }
 
 // FirstAfter returns the number of the first due time later than instant,
 // or one past the last number if there is none.
-func (r Recurrence) FirstAfter(instant time.Time) int {
+func (r Recurrence) FirstAfter(instant Instant) int {
 	return 1 + sort.Search(maxSteps, func(i int) bool {
 		due, ok := r.DueAt(i + 1)
-		return !ok || due.After(instant)
+		return !ok || due > instant
 	})
 }
 

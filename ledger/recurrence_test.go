@@ -22,7 +22,7 @@ func recurrenceOf(t require.TestingT, start, zone string, repeat *Repeat) Recurr
 func dueTimes(r Recurrence, limit int) (times []string) {
 	for number := 1; number <= limit; number++ {
 		if due, ok := r.DueAt(number); ok {
-			times = append(times, due.In(r.Zone).Format("2006-01-02 15:04 -07"))
+			times = append(times, due.Time().In(r.Zone).Format("2006-01-02 15:04 -07"))
 		}
 	}
 	return times
@@ -70,7 +70,7 @@ func TestDueTimesFollowTheCalendar(t *testing.T) {
 }
 
 func TestASeriesEnds(t *testing.T) {
-	third := time.Date(2027, 1, 3, 9, 0, 0, 0, time.UTC)
+	third := InstantOf(time.Date(2027, 1, 3, 9, 0, 0, 0, time.UTC))
 	for name, c := range map[string]struct {
 		repeat *Repeat
 		want   int
@@ -84,7 +84,7 @@ func TestASeriesEnds(t *testing.T) {
 	} {
 		r := recurrenceOf(t, "2027-01-01T09:00", "UTC", c.repeat)
 		assert.Len(t, dueTimes(r, 20), c.want, name)
-		assert.Equal(t, c.want+1, r.FirstAfter(time.Date(9999, 12, 31, 0, 0, 0, 0, time.UTC)), name)
+		assert.Equal(t, c.want+1, r.FirstAfter(math.MaxInt64), name)
 	}
 }
 
@@ -117,7 +117,7 @@ func TestADailyRunKeepsItsWallClockTimeUnlessClocksSkipIt(t *testing.T) {
 		shifted := 0
 		for day := range 200 {
 			due, _ := r.DueAt(day + 1)
-			shown, _ := time.Parse(toTheMinute, due.In(r.Zone).Format(toTheMinute))
+			shown, _ := time.Parse(toTheMinute, due.Time().In(r.Zone).Format(toTheMinute))
 			if late := shown.Sub(r.Start.wall.AddDate(0, 0, day)); late != 0 {
 				require.Contains(t, []time.Duration{30 * time.Minute, time.Hour}, late)
 				shifted++

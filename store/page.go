@@ -28,6 +28,8 @@ type Page[T any] struct {
 	Cursors []string
 	// Resumed and More say whether the list has anything before and after the page.
 	Resumed, More bool
+	// End is set when a filtered search stopped before the page was full. It is the cursor to go on from.
+	End string
 }
 
 // Cursors makes and reads the cursors of one list, and no other's.
@@ -139,5 +141,5 @@ func MapPage[A, B any](page Page[A], convert func(A) B) Page[B] {
 	for i, item := range page.Items {
 		items[i] = convert(item)
 	}
-	return Page[B]{Items: items, Cursors: page.Cursors, Resumed: page.Resumed, More: page.More}
+	return Page[B]{Items: items, Cursors: page.Cursors, Resumed: page.Resumed, More: page.More, End: page.End}
 }

@@ -146,7 +146,7 @@ func (q *queue) take() (group []*ticket) {
 			return true
 		}
 		return len(group) < q.maxGroup && weight < maxGroupWeight && taken[t.Caller] < share &&
-			!t.Alone && !group[0].Alone && q.isContested(t, now) == contested
+			!t.Alone && !group[0].Alone && t.Background == group[0].Background && q.isContested(t, now) == contested
 	}
 	q.waiting = slices.DeleteFunc(q.waiting, func(t *ticket) bool {
 		switch err := t.overdue(now); {

@@ -19,6 +19,8 @@ type Request struct {
 	Keys []Key
 	// Alone keeps other requests out of the group.
 	Alone bool
+	// Background work is grouped only with its like, so that the races between gateways for it cost callers nothing.
+	Background bool
 	// Decide runs again after each conflict, so it must have no effect but on tx and on its own results.
 	// If it returns an error, what it put is discarded.
 	Decide func(tx *Tx) error

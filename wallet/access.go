@@ -78,6 +78,15 @@ func checkRole(caller auth.Caller, m *ledger.Move) error {
 	return nil
 }
 
+func (b book) authorizeAll(caller auth.Caller, moves []ledger.Move) error {
+	for i := range moves {
+		if err := b.authorize(caller, &moves[i]); err != nil {
+			return ledger.AtLeg(i, err)
+		}
+	}
+	return nil
+}
+
 // authorize refuses a checked move that the state forbids to an owner.
 func (b book) authorize(caller auth.Caller, m *ledger.Move) error {
 	switch {

@@ -55,8 +55,6 @@ func (b book) ExpiringHolds(walletID string) iter.Seq[ledger.Hold] {
 	}
 }
 
-func (b book) Announce(ledger.Event) {}
-
 // once is [store.Tx.Once]. A refusal that rests on a hold having lapsed
 // stores that expiry, so that a slower clock cannot contradict it.
 func (b book) once(intent store.Intent, act func(*ledger.Receipt) error) (store.Answer, error) {

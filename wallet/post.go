@@ -134,10 +134,8 @@ func (a *admission) decide(b book, caller auth.Caller) error {
 
 // post authorises and applies a posting whose moves have passed [checkMoves].
 func (b book) post(caller auth.Caller, posting ledger.Posting) (*ledger.Transaction, error) {
-	for i := range posting.Moves {
-		if err := b.authorize(caller, &posting.Moves[i]); err != nil {
-			return nil, ledger.AtLeg(i, err)
-		}
+	if err := b.authorizeAll(caller, posting.Moves); err != nil {
+		return nil, err
 	}
 	posting.Sender = senderOf(caller)
 	return ledger.Post(b, posting)

@@ -1,0 +1,116 @@
+package ledger
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+)
+
+// Bounds on a schedule.
+const (
+	// MaxOwnerSchedules bounds the schedules that an owner has created and that have not ended.
+	MaxOwnerSchedules = 100
+	MaxRetryHours     = 90 * 24
+	// MaxBackfill bounds the runs that a new schedule may already owe.
+	MaxBackfill = 100_000
+	// startGrace forgives a slow form or clock a start of "now".
+	startGrace = 5 * time.Minute
+)
+
+// Plan asks for a schedule.
+type Plan struct {
+	Moves      []Move
+	Start      LocalTime
+	TimeZone   string
+	Repeat     *Repeat
+	Backfill   bool
+	RetryHours int
+	Note
+}
+
+// Resolve checks all that needs neither state nor the time, and gives every wallet reference its id.
+func (p *Plan) Resolve() error {
+	for i := range p.Moves {
+		if kind := p.Moves[i].Kind; kind == LegCapture || kind == LegRefund {
+			return AtLeg(i, Invalid(p.Moves[i].Path, errors.New("cannot be scheduled: only deposits, withdrawals and transfers can")))
+		}
+	}
+	zone, err := LoadZone(p.TimeZone)
+	if err := cmp.Or(ResolveMoves(p.Moves), p.Check(), Invalid("timeZone", err)); err != nil {
+		return err
+	}
+	switch start, r := p.Start.In(zone), p.Repeat; {
+	case start.Year() > maxYear:
+		return Invalid("start", fmt.Errorf("must be no later than the year %d in UTC", maxYear))
+	case p.RetryHours < 0 || p.RetryHours > MaxRetryHours:
+		return Invalid("retryHours", fmt.Errorf("must be 0 to %d", MaxRetryHours))
+	case r == nil:
+		return nil
+	case r.Every < 1:
+		return Invalid("repeat.every", errors.New("must be at least 1"))
+	case r.Times != nil && *r.Times < 1:
+		return Invalid("repeat.times", errors.New("must be at least 1"))
+	case r.Until != nil && *r.Until <= InstantOf(start):
+		return Invalid("repeat.until", fmt.Errorf("must be after the start, %v", InstantOf(start)))
+	}
+	return nil
+}
+
+// Fingerprint is the same for two resolved plans exactly when they mean the same.
+func (p *Plan) Fingerprint() Digest {
+	r := cmp.Or(p.Repeat, &Repeat{})
+	return Fingerprint("schedule", p.Moves, p.Note, p.Start.String(), p.TimeZone, strconv.FormatBool(p.Backfill),
+		number(p.RetryHours), number(r.Every), string(r.Unit), optionalNumber(r.Times), optionalNumber(r.Until))
+}
+
+// NewSchedule makes the schedule for a resolved plan. It checks that each leg names
+// real wallets, but reserves nothing and opens none. Sender is as in a [Posting].
+func NewSchedule(book Book, id string, p Plan, creator, sender string) (Schedule, error) {
+	s := Schedule{
+		Head: Head{ID: id}, Status: ScheduleActive, Start: p.Start.String(), TimeZone: p.TimeZone, Repeat: p.Repeat,
+		RetryHours: p.RetryHours, Note: p.Note, Creator: creator, ByOwner: sender != "", CreatedAt: book.Now(),
+	}
+	r, err := s.Recurrence()
+	if err != nil {
+		return s, err
+	}
+	s.moveTo(1, r)
+	if s.NextAt < s.CreatedAt.Add(-startGrace) {
+		if !p.Backfill {
+			return s, Invalid("start", fmt.Errorf("is in the past (%v); backfill would post every due time since", s.NextAt))
+		}
+		if r.FirstAfter(s.CreatedAt)-1 > MaxBackfill {
+			return s, Invalid("start", fmt.Errorf("is so long ago that more than %d runs are owed", MaxBackfill))
+		}
+	}
+	d := draft{book: book, sender: sender}
+	for i := range p.Moves {
+		leg, err := d.scheduledLeg(&p.Moves[i])
+		if err != nil {
+			return s, AtLeg(i, err)
+		}
+		leg.Index = i
+		s.Legs = append(s.Legs, leg)
+	}
+	return s, nil
+}
+
+func (d *draft) scheduledLeg(m *Move) (ScheduledLeg, error) {
+	from, to, amount, err := d.terms(m)
+	if err != nil {
+		return ScheduledLeg{}, err
+	}
+	leg := ScheduledLeg{Kind: m.Kind, Denomination: cmp.Or(from, to).Denomination, Amount: amount}
+	if from != nil {
+		leg.From = new(from.Party())
+	}
+	if to == nil {
+		return leg, nil
+	}
+	if leg.To = new(to.Party()); to.opened {
+		leg.Opens = to.Name
+	}
+	return leg, cmp.Or(to.checkOpen(), d.checkAccepts(&to.Wallet))
+}
