@@ -29,6 +29,17 @@ type Move struct {
 	Leg         *int // nil: every leg, last first
 }
 
+// Movement returns a deposit if from is nil, a withdrawal if to is, and else a transfer.
+func Movement(from, to *WalletRef, asset string, amount Decimal) Move {
+	m := Move{Kind: LegTransfer, From: from, To: to, Asset: asset, Amount: &amount}
+	if from == nil {
+		m.Kind = LegDeposit
+	} else if to == nil {
+		m.Kind = LegWithdrawal
+	}
+	return m
+}
+
 // ResolveMoves checks all that needs no state, and gives every wallet reference its id.
 func ResolveMoves(moves []Move) error {
 	if len(moves) == 0 || len(moves) > MaxLegs {
@@ -57,8 +68,10 @@ func (m *Move) Resolve() error {
 			return m.invalid("leg", errors.New("must not be negative"))
 		}
 		return m.invalid("transactionId", CheckID(m.Transaction))
-	default:
+	case LegDeposit, LegWithdrawal, LegTransfer:
 		return within(m.Path, m.resolveWallets())
+	default:
+		return Invalid(m.Path, errors.New("must have exactly one of deposit, withdraw, transfer, capture and refund"))
 	}
 }
 

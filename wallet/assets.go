@@ -17,7 +17,7 @@ func (s *Service) DefineAsset(ctx context.Context, caller auth.Caller, definitio
 }
 
 // FindAssets returns stored and built-in assets by their upper-case codes. Every caller may read them.
-func (s *Service) FindAssets(ctx context.Context, codes ...string) (map[string]*ledger.Asset, error) {
+func (s *Service) FindAssets(ctx context.Context, _ auth.Caller, codes ...string) (map[string]*ledger.Asset, error) {
 	assets, err := findVisible(ctx, s, store.Assets, codes, func(asset *ledger.Asset) *ledger.Asset { return asset })
 	for _, code := range codes {
 		if asset, builtIn := ledger.BuiltInAsset(code); builtIn && assets[code] == nil {
