@@ -1,0 +1,38 @@
+// Command dompet is a GraphQL wallet gateway, and the tools that look after its store.
+package main
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+	_ "time/tzdata" // Limits and schedules name time zones, which a bare container or Windows lacks.
+
+	"github.com/alecthomas/kong"
+)
+
+// commands lists the subcommands. Each has a file of its own, and a Run method that may take a context.
+type commands struct {
+	Serve   serveCommand   `cmd:"" help:"Serve the GraphQL API and the console."`
+	Token   tokenCommand   `cmd:"" help:"Print a token signed with the JWT secret."`
+	Version versionCommand `cmd:"" help:"Print the version."`
+}
+
+func main() {
+	slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
+	tuneCollector()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+
+	command := kong.Parse(&commands{}, append(grammar, kong.BindTo(ctx, (*context.Context)(nil)))...)
+	command.FatalIfErrorf(command.Run())
+}
+
+var grammar = []kong.Option{
+	kong.Name("dompet"),
+	kong.Description("A GraphQL wallet gateway that web frontends call directly."),
+	kong.DefaultEnvars("DOMPET"),
+	kong.ShortUsageOnError(),
+}

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"dompet/store"
+	"dompet/store/mongodb"
+	"dompet/store/sqlite"
+)
+
+// storeFlags is embedded in every command that opens the store.
+type storeFlags struct {
+	Store    string `default:"dompet.db" help:"An SQLite file, or a mongodb:// or mongodb+srv:// URI whose path names the database."`
+	MaxGroup int    `hidden:"" help:"The most requests in one commit. The benchmark's baseline sets 1."`
+}
+
+func (f storeFlags) openEngine(ctx context.Context) (store.Engine, error) {
+	switch scheme, _, isURI := strings.Cut(f.Store, "://"); {
+	case f.Store == "":
+		return nil, errors.New("DOMPET_STORE is empty: name an SQLite file or a MongoDB URI")
+	case !isURI:
+		return sqlite.Open(ctx, f.Store)
+	case scheme == "mongodb" || scheme == "mongodb+srv":
+		return mongodb.Open(ctx, f.Store)
+	default:
+		return nil, errors.New("DOMPET_STORE must be the path of an SQLite file, or start with mongodb:// or mongodb+srv://")
+	}
+}
+
+func (f storeFlags) openStore(ctx context.Context, options store.Options) (*store.Store, error) {
+	engine, err := f.openEngine(ctx)
+	if err != nil {
+		return nil, err
+	}
+	options.MaxGroup = f.MaxGroup
+	return store.Open(ctx, engine, options)
+}
