@@ -30,6 +30,15 @@ models:
   LegKind: { model: dompet/ledger.LegKind }
   WalletStatus: { model: dompet/ledger.WalletStatus }
   HoldStatus: { model: dompet/ledger.HoldStatus }
+  ScheduleStatus: { model: dompet/ledger.ScheduleStatus }
+  ScheduleRunStatus: { model: dompet/ledger.RunStatus }
+  RepeatUnit: { model: dompet/ledger.RepeatUnit }
+  EventType: { model: dompet/ledger.EventType }
+  DeliveryMode: { model: dompet/ledger.DeliveryMode }
+  DeliveryStatus: { model: dompet/ledger.DeliveryStatus }
+  Repeat: { model: dompet/ledger.Repeat }
+  RepeatInput: { model: dompet/ledger.Repeat }
+  LocalDateTime: { model: github.com/99designs/gqlgen/graphql.String }
   Amount: { model: dompet/graph/model.Amount }
   DateTime: { model: dompet/graph/model.DateTime }
   Long: { model: dompet/graph/model.Long }

@@ -27,6 +27,12 @@ func (q query) Node(ctx context.Context, id string) (model.Node, error) {
 		return asNode(q.Transaction(ctx, id))
 	case is(ledger.HoldPrefix):
 		return asNode(q.Hold(ctx, id))
+	case is(ledger.SchedulePrefix):
+		return asNode(q.Schedule(ctx, id))
+	case is(ledger.EndpointPrefix):
+		return asNode(q.endpoint(ctx, id))
+	case is(ledger.DeliveryPrefix):
+		return asNode(q.delivery(ctx, id))
 	}
 	return nil, nil
 }

@@ -24,5 +24,8 @@ func (q query) Outcome(ctx context.Context, idempotencyKey string, owner *string
 		return nil, err
 	}
 	result, err := q.Node(ctx, outcome.Result)
+	if result == nil && outcome.Refusal == nil {
+		return nil, err // The key made a webhook endpoint, which is deleted or not for this caller to see.
+	}
 	return &generated.Outcome{Result: result, Error: model.NewRefusal(outcome.Refusal)}, err
 }

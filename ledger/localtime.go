@@ -23,7 +23,7 @@ var localTimeShape = regexp.MustCompile(`^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d{1
 // ParseLocalTime reads text such as 2027-01-31T09:00, with optional seconds and milliseconds.
 func ParseLocalTime(text string) (LocalTime, error) {
 	if !localTimeShape.MatchString(text) {
-		return LocalTime{}, errors.New("a local time looks like 2027-01-31T09:00, with no offset or Z")
+		return LocalTime{}, errors.New("must look like 2027-01-31T09:00, with no offset or Z")
 	}
 	layout := toTheMillisecond
 	if len(text) == len(toTheMinute) {
@@ -31,7 +31,7 @@ func ParseLocalTime(text string) (LocalTime, error) {
 	}
 	wall, err := time.Parse(layout, text)
 	if err != nil {
-		return LocalTime{}, errors.New("no calendar has the date and time " + text)
+		return LocalTime{}, errors.New("must be a date and time that the calendar has")
 	}
 	return LocalTime{wall}, nil
 }

@@ -22,7 +22,7 @@ const (
 // Plan asks for a schedule.
 type Plan struct {
 	Moves      []Move
-	Start      LocalTime
+	Start      string // a [LocalTime]
 	TimeZone   string
 	Repeat     *Repeat
 	Backfill   bool
@@ -37,11 +37,13 @@ func (p *Plan) Resolve() error {
 			return AtLeg(i, Invalid(p.Moves[i].Path, errors.New("cannot be scheduled: only deposits, withdrawals and transfers can")))
 		}
 	}
-	zone, err := LoadZone(p.TimeZone)
-	if err := cmp.Or(ResolveMoves(p.Moves), p.Check(), Invalid("timeZone", err)); err != nil {
+	local, badStart := ParseLocalTime(p.Start)
+	zone, badZone := LoadZone(p.TimeZone)
+	if err := cmp.Or(ResolveMoves(p.Moves), p.Check(), Invalid("start", badStart), Invalid("timeZone", badZone)); err != nil {
 		return err
 	}
-	switch start, r := p.Start.In(zone), p.Repeat; {
+	p.Start = local.String()
+	switch start, r := local.In(zone), p.Repeat; {
 	case start.Year() > maxYear:
 		return Invalid("start", fmt.Errorf("must be no later than the year %d in UTC", maxYear))
 	case p.RetryHours < 0 || p.RetryHours > MaxRetryHours:
@@ -61,7 +63,7 @@ func (p *Plan) Resolve() error {
 // Fingerprint is the same for two resolved plans exactly when they mean the same.
 func (p *Plan) Fingerprint() Digest {
 	r := cmp.Or(p.Repeat, &Repeat{})
-	return Fingerprint("schedule", p.Moves, p.Note, p.Start.String(), p.TimeZone, strconv.FormatBool(p.Backfill),
+	return Fingerprint("schedule", p.Moves, p.Note, p.Start, p.TimeZone, strconv.FormatBool(p.Backfill),
 		number(p.RetryHours), number(r.Every), string(r.Unit), optionalNumber(r.Times), optionalNumber(r.Until))
 }
 
@@ -69,7 +71,7 @@ func (p *Plan) Fingerprint() Digest {
 // real wallets, but reserves nothing and opens none. Sender is as in a [Posting].
 func NewSchedule(book Book, id string, p Plan, creator, sender string) (Schedule, error) {
 	s := Schedule{
-		Head: Head{ID: id}, Status: ScheduleActive, Start: p.Start.String(), TimeZone: p.TimeZone, Repeat: p.Repeat,
+		Head: Head{ID: id}, Status: ScheduleActive, Start: p.Start, TimeZone: p.TimeZone, Repeat: p.Repeat,
 		RetryHours: p.RetryHours, Note: p.Note, Creator: creator, ByOwner: sender != "", CreatedAt: book.Now(),
 	}
 	r, err := s.Recurrence()

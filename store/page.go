@@ -16,6 +16,14 @@ import (
 // MaxPage bounds the items of one page.
 const MaxPage = 100
 
+// CheckPageSize refuses a number of items that one page cannot have.
+func CheckPageSize(first int) error {
+	if first < 0 || first > MaxPage {
+		return ledger.Invalid("first", fmt.Errorf("must be 0 to %d", MaxPage))
+	}
+	return nil
+}
+
 // Paging asks for the First items After a cursor, or from the start if that is empty.
 type Paging struct {
 	First int
@@ -50,8 +58,8 @@ const maxPositionLength = 1_000
 
 // Position checks paging, and returns the position in its cursor: empty if it has none.
 func (c Cursors) Position(paging Paging) (string, error) {
-	if paging.First < 0 || paging.First > MaxPage {
-		return "", ledger.Invalid("first", fmt.Errorf("must be 0 to %d", MaxPage))
+	if err := CheckPageSize(paging.First); err != nil {
+		return "", err
 	}
 	if paging.After == "" {
 		return "", nil

@@ -38,6 +38,30 @@ type CaptureLeg struct {
 	KeepRemainder bool            `json:"keepRemainder"`
 }
 
+type CreateScheduleInput struct {
+	IdempotencyKey string `json:"idempotencyKey"`
+	// Deposits, withdrawals and transfers.
+	Legs  []*LegInput `json:"legs"`
+	Start string      `json:"start"`
+	// An IANA zone, such as Asia/Jakarta.
+	TimeZone string `json:"timeZone"`
+	// Left out: once.
+	Repeat *ledger.Repeat `json:"repeat,omitempty"`
+	// Allow a start more than five minutes ago, and post every due time since. Needs the write role.
+	Backfill bool `json:"backfill"`
+	// Try a refused run again hourly for this many hours after its due time. Later runs wait behind it.
+	RetryHours int     `json:"retryHours"`
+	Memo       *string `json:"memo,omitempty"`
+	Reference  *string `json:"reference,omitempty"`
+}
+
+type CreateWebhookEndpointInput struct {
+	IdempotencyKey string              `json:"idempotencyKey"`
+	URL            string              `json:"url"`
+	Events         []ledger.EventType  `json:"events"`
+	Mode           ledger.DeliveryMode `json:"mode"`
+}
+
 type DefineAssetInput struct {
 	Code  string  `json:"code"`
 	Scale int     `json:"scale"`
@@ -47,6 +71,11 @@ type DefineAssetInput struct {
 	// Left out: unchanged, or false for a new asset. Built-in currencies start as true.
 	OwnersMayWithdraw *bool              `json:"ownersMayWithdraw,omitempty"`
 	DefaultLimits     *WalletLimitsInput `json:"defaultLimits,omitempty"`
+}
+
+type DeliveryPayload struct {
+	Delivery *model.Delivery `json:"delivery,omitempty"`
+	Error    model.Refusal   `json:"error,omitempty"`
 }
 
 type DepositInput struct {
@@ -157,6 +186,12 @@ type ReleaseHoldInput struct {
 	HoldID         string `json:"holdId"`
 }
 
+type SchedulePayload struct {
+	Schedule *model.Schedule `json:"schedule,omitempty"`
+	Replayed bool            `json:"replayed"`
+	Error    model.Refusal   `json:"error,omitempty"`
+}
+
 type SetWalletLimitsInput struct {
 	WalletID        string             `json:"walletId"`
 	Limits          *WalletLimitsInput `json:"limits"`
@@ -202,6 +237,16 @@ type TransferLeg struct {
 	Amount ledger.Decimal `json:"amount"`
 }
 
+type UpdateWebhookEndpointInput struct {
+	ID     string             `json:"id"`
+	URL    *string            `json:"url,omitempty"`
+	Events []ledger.EventType `json:"events,omitempty"`
+	// Deliveries wait while it is disabled.
+	Enabled *bool `json:"enabled,omitempty"`
+	// Issue a new secret. The old one also signs for 24 more hours.
+	RotateSecret bool `json:"rotateSecret"`
+}
+
 type Viewer struct {
 	Subject string `json:"subject"`
 	Roles   []Role `json:"roles"`
@@ -230,6 +275,13 @@ type WalletRef struct {
 	Name  *string `json:"name,omitempty"`
 	// On the receiving side of a transfer or hold: open the wallet if need be. Needs the write role.
 	OpenIfMissing bool `json:"openIfMissing"`
+}
+
+type WebhookEndpointPayload struct {
+	Endpoint *model.WebhookEndpoint `json:"endpoint,omitempty"`
+	// The Standard Webhooks signing secret. Set only on creation and rotation.
+	Secret *string       `json:"secret,omitempty"`
+	Error  model.Refusal `json:"error,omitempty"`
 }
 
 type WithdrawInput struct {

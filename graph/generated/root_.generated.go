@@ -54,6 +54,8 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("CaptureHoldInput", ec.unmarshalInputCaptureHoldInput),
 			graphql.NewInputUnmarshaler("CaptureLeg", ec.unmarshalInputCaptureLeg),
+			graphql.NewInputUnmarshaler("CreateScheduleInput", ec.unmarshalInputCreateScheduleInput),
+			graphql.NewInputUnmarshaler("CreateWebhookEndpointInput", ec.unmarshalInputCreateWebhookEndpointInput),
 			graphql.NewInputUnmarshaler("DefineAssetInput", ec.unmarshalInputDefineAssetInput),
 			graphql.NewInputUnmarshaler("DepositInput", ec.unmarshalInputDepositInput),
 			graphql.NewInputUnmarshaler("DepositLeg", ec.unmarshalInputDepositLeg),
@@ -64,10 +66,12 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("RefundInput", ec.unmarshalInputRefundInput),
 			graphql.NewInputUnmarshaler("RefundLeg", ec.unmarshalInputRefundLeg),
 			graphql.NewInputUnmarshaler("ReleaseHoldInput", ec.unmarshalInputReleaseHoldInput),
+			graphql.NewInputUnmarshaler("RepeatInput", ec.unmarshalInputRepeatInput),
 			graphql.NewInputUnmarshaler("SetWalletLimitsInput", ec.unmarshalInputSetWalletLimitsInput),
 			graphql.NewInputUnmarshaler("SetWalletStatusInput", ec.unmarshalInputSetWalletStatusInput),
 			graphql.NewInputUnmarshaler("TransferInput", ec.unmarshalInputTransferInput),
 			graphql.NewInputUnmarshaler("TransferLeg", ec.unmarshalInputTransferLeg),
+			graphql.NewInputUnmarshaler("UpdateWebhookEndpointInput", ec.unmarshalInputUpdateWebhookEndpointInput),
 			graphql.NewInputUnmarshaler("WalletLimitsInput", ec.unmarshalInputWalletLimitsInput),
 			graphql.NewInputUnmarshaler("WalletRef", ec.unmarshalInputWalletRef),
 			graphql.NewInputUnmarshaler("WithdrawInput", ec.unmarshalInputWithdrawInput),
@@ -571,6 +575,150 @@ type Refused implements Refusal {
   leg: Int
 }
 `, BuiltIn: false},
+	{Name: "../schema/schedules.graphqls", Input: `"A wall-clock time with no offset, such as 2027-01-31T09:00."
+scalar LocalDateTime
+
+"A posting made once at a future time, or again and again. It reserves nothing."
+type Schedule implements Node {
+  id: ID!
+  status: ScheduleStatus!
+  legs: [ScheduledLeg!]!
+  start: LocalDateTime!
+  timeZone: String!
+  repeat: Repeat
+  memo: String
+  reference: String
+  createdAt: DateTime!
+  "The next due times. None unless it is active."
+  upcoming(first: Int! = 5): [DateTime!]!
+  "Newest first."
+  runs(first: Int! = 20, after: String): ScheduleRunConnection!
+}
+
+enum ScheduleStatus {
+  ACTIVE
+  "Times that fall due while paused are skipped."
+  PAUSED
+  CANCELLED
+  COMPLETED
+}
+
+type ScheduledLeg {
+  from: Party
+  to: Party
+  asset: Asset!
+  amount: Amount!
+}
+
+"""
+Due times are counted from ` + "`" + `start` + "`" + `, so they never drift. A day that a month lacks becomes its last day.
+From DAY upward they follow the wall clock: a skipped time runs that much later, and a repeated time runs once, the first time.
+"""
+type Repeat {
+  every: Int!
+  unit: RepeatUnit!
+  "Counts every due time, also those that were skipped or refused."
+  times: Int
+  "Exclusive."
+  until: DateTime
+}
+
+enum RepeatUnit {
+  MINUTE
+  HOUR
+  DAY
+  WEEK
+  MONTH
+  YEAR
+}
+
+type ScheduleRun {
+  "1 for the first due time."
+  number: Int!
+  dueAt: DateTime!
+  status: ScheduleRunStatus!
+  transaction: Transaction
+  error: Refusal
+}
+
+enum ScheduleRunStatus {
+  POSTED
+  RETRYING
+  REFUSED
+}
+
+type ScheduleConnection {
+  edges: [ScheduleEdge!]!
+  nodes: [Schedule!]!
+  pageInfo: PageInfo!
+}
+
+type ScheduleEdge {
+  cursor: String!
+  node: Schedule!
+}
+
+type ScheduleRunConnection {
+  edges: [ScheduleRunEdge!]!
+  nodes: [ScheduleRun!]!
+  pageInfo: PageInfo!
+}
+
+type ScheduleRunEdge {
+  cursor: String!
+  node: ScheduleRun!
+}
+
+input RepeatInput {
+  every: Int! = 1
+  unit: RepeatUnit!
+  "Counts every due time, also those that were skipped or refused."
+  times: Int
+  "Exclusive."
+  until: DateTime
+}
+
+input CreateScheduleInput {
+  idempotencyKey: String!
+  "Deposits, withdrawals and transfers."
+  legs: [LegInput!]!
+  start: LocalDateTime!
+  "An IANA zone, such as Asia/Jakarta."
+  timeZone: String!
+  "Left out: once."
+  repeat: RepeatInput
+  "Allow a start more than five minutes ago, and post every due time since. Needs the write role."
+  backfill: Boolean! = false
+  "Try a refused run again hourly for this many hours after its due time. Later runs wait behind it."
+  retryHours: Int! = 0
+  memo: String
+  reference: String
+}
+
+type SchedulePayload {
+  schedule: Schedule
+  replayed: Boolean!
+  error: Refusal
+}
+
+extend type Transaction {
+  "The schedule that posted it."
+  schedule: Schedule
+}
+
+extend type Query {
+  schedule(id: ID!): Schedule
+  "The schedules that the caller may read, newest first."
+  schedules(first: Int! = 20, after: String, walletId: ID, status: ScheduleStatus): ScheduleConnection!
+}
+
+extend type Mutation {
+  createSchedule(input: CreateScheduleInput!): SchedulePayload!
+  pauseSchedule(id: ID!): SchedulePayload!
+  resumeSchedule(id: ID!): SchedulePayload!
+  cancelSchedule(id: ID!): SchedulePayload!
+}
+`, BuiltIn: false},
 	{Name: "../schema/transactions.graphqls", Input: `"Movements of money that happened together or not at all."
 type Transaction implements Node {
   id: ID!
@@ -806,6 +954,104 @@ type Subscription {
   entryPosted(walletId: ID!, afterSequence: Long): Entry!
 }
 `, BuiltIn: false},
+	{Name: "../schema/webhooks.graphqls", Input: `type WebhookEndpoint implements Node {
+  id: ID!
+  url: String!
+  events: [EventType!]!
+  mode: DeliveryMode!
+  enabled: Boolean!
+  createdAt: DateTime!
+  "Newest first."
+  deliveries(first: Int! = 20, after: String, status: DeliveryStatus): DeliveryConnection!
+}
+
+enum EventType {
+  TRANSACTION_POSTED
+  HOLD_PLACED
+  HOLD_ENDED
+  WALLET_OPENED
+  WALLET_UPDATED
+  SCHEDULE_RUN_REFUSED
+}
+
+enum DeliveryMode {
+  "Retry until the receiver answers 2xx. The receiver drops repeats by ` + "`" + `webhook-id` + "`" + `."
+  AT_LEAST_ONCE
+  "For a receiver that cannot drop repeats. A request that may have arrived is never sent again unasked."
+  AT_MOST_ONCE
+}
+
+type Delivery implements Node {
+  id: ID!
+  event: EventType!
+  "The JSON body that is signed and sent."
+  body: String!
+  status: DeliveryStatus!
+  attempts: Int!
+  lastError: String
+  createdAt: DateTime!
+  nextAttemptAt: DateTime
+}
+
+enum DeliveryStatus {
+  PENDING
+  DELIVERED
+  FAILED
+  "At most once, and it may or may not have arrived."
+  UNCERTAIN
+}
+
+type DeliveryConnection {
+  edges: [DeliveryEdge!]!
+  nodes: [Delivery!]!
+  pageInfo: PageInfo!
+}
+
+type DeliveryEdge {
+  cursor: String!
+  node: Delivery!
+}
+
+input CreateWebhookEndpointInput {
+  idempotencyKey: String!
+  url: String!
+  events: [EventType!]!
+  mode: DeliveryMode! = AT_LEAST_ONCE
+}
+
+input UpdateWebhookEndpointInput {
+  id: ID!
+  url: String
+  events: [EventType!]
+  "Deliveries wait while it is disabled."
+  enabled: Boolean
+  "Issue a new secret. The old one also signs for 24 more hours."
+  rotateSecret: Boolean! = false
+}
+
+type WebhookEndpointPayload {
+  endpoint: WebhookEndpoint
+  "The Standard Webhooks signing secret. Set only on creation and rotation."
+  secret: String
+  error: Refusal
+}
+
+type DeliveryPayload {
+  delivery: Delivery
+  error: Refusal
+}
+
+extend type Query {
+  webhookEndpoints: [WebhookEndpoint!]!
+}
+
+extend type Mutation {
+  createWebhookEndpoint(input: CreateWebhookEndpointInput!): WebhookEndpointPayload!
+  updateWebhookEndpoint(input: UpdateWebhookEndpointInput!): WebhookEndpointPayload!
+  deleteWebhookEndpoint(id: ID!): WebhookEndpointPayload!
+  redeliver(id: ID!): DeliveryPayload!
+}
+`, BuiltIn: false},
 }
 var parsedSchema = gqlparser.MustLoadSchema(sources...)
 
@@ -841,6 +1087,60 @@ func (ec *executionContext) childFields_AssetPayload(ctx context.Context, field 
 		return ec.fieldContext_AssetPayload_error(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type AssetPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_Delivery(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Delivery_id(ctx, field)
+	case "event":
+		return ec.fieldContext_Delivery_event(ctx, field)
+	case "body":
+		return ec.fieldContext_Delivery_body(ctx, field)
+	case "status":
+		return ec.fieldContext_Delivery_status(ctx, field)
+	case "attempts":
+		return ec.fieldContext_Delivery_attempts(ctx, field)
+	case "lastError":
+		return ec.fieldContext_Delivery_lastError(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Delivery_createdAt(ctx, field)
+	case "nextAttemptAt":
+		return ec.fieldContext_Delivery_nextAttemptAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Delivery", field.Name)
+}
+
+func (ec *executionContext) childFields_DeliveryConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_DeliveryConnection_edges(ctx, field)
+	case "nodes":
+		return ec.fieldContext_DeliveryConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_DeliveryConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DeliveryConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_DeliveryEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_DeliveryEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_DeliveryEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DeliveryEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_DeliveryPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "delivery":
+		return ec.fieldContext_DeliveryPayload_delivery(ctx, field)
+	case "error":
+		return ec.fieldContext_DeliveryPayload_error(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DeliveryPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_Entry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1025,6 +1325,134 @@ func (ec *executionContext) childFields_Party(ctx context.Context, field graphql
 	return nil, fmt.Errorf("no field named %q was found under type Party", field.Name)
 }
 
+func (ec *executionContext) childFields_Repeat(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "every":
+		return ec.fieldContext_Repeat_every(ctx, field)
+	case "unit":
+		return ec.fieldContext_Repeat_unit(ctx, field)
+	case "times":
+		return ec.fieldContext_Repeat_times(ctx, field)
+	case "until":
+		return ec.fieldContext_Repeat_until(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Repeat", field.Name)
+}
+
+func (ec *executionContext) childFields_Schedule(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Schedule_id(ctx, field)
+	case "status":
+		return ec.fieldContext_Schedule_status(ctx, field)
+	case "legs":
+		return ec.fieldContext_Schedule_legs(ctx, field)
+	case "start":
+		return ec.fieldContext_Schedule_start(ctx, field)
+	case "timeZone":
+		return ec.fieldContext_Schedule_timeZone(ctx, field)
+	case "repeat":
+		return ec.fieldContext_Schedule_repeat(ctx, field)
+	case "memo":
+		return ec.fieldContext_Schedule_memo(ctx, field)
+	case "reference":
+		return ec.fieldContext_Schedule_reference(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Schedule_createdAt(ctx, field)
+	case "upcoming":
+		return ec.fieldContext_Schedule_upcoming(ctx, field)
+	case "runs":
+		return ec.fieldContext_Schedule_runs(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Schedule", field.Name)
+}
+
+func (ec *executionContext) childFields_ScheduleConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_ScheduleConnection_edges(ctx, field)
+	case "nodes":
+		return ec.fieldContext_ScheduleConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_ScheduleConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ScheduleConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_ScheduleEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_ScheduleEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_ScheduleEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ScheduleEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_SchedulePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "schedule":
+		return ec.fieldContext_SchedulePayload_schedule(ctx, field)
+	case "replayed":
+		return ec.fieldContext_SchedulePayload_replayed(ctx, field)
+	case "error":
+		return ec.fieldContext_SchedulePayload_error(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SchedulePayload", field.Name)
+}
+
+func (ec *executionContext) childFields_ScheduleRun(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "number":
+		return ec.fieldContext_ScheduleRun_number(ctx, field)
+	case "dueAt":
+		return ec.fieldContext_ScheduleRun_dueAt(ctx, field)
+	case "status":
+		return ec.fieldContext_ScheduleRun_status(ctx, field)
+	case "transaction":
+		return ec.fieldContext_ScheduleRun_transaction(ctx, field)
+	case "error":
+		return ec.fieldContext_ScheduleRun_error(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ScheduleRun", field.Name)
+}
+
+func (ec *executionContext) childFields_ScheduleRunConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_ScheduleRunConnection_edges(ctx, field)
+	case "nodes":
+		return ec.fieldContext_ScheduleRunConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_ScheduleRunConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ScheduleRunConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_ScheduleRunEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_ScheduleRunEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_ScheduleRunEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ScheduleRunEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_ScheduledLeg(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "from":
+		return ec.fieldContext_ScheduledLeg_from(ctx, field)
+	case "to":
+		return ec.fieldContext_ScheduledLeg_to(ctx, field)
+	case "asset":
+		return ec.fieldContext_ScheduledLeg_asset(ctx, field)
+	case "amount":
+		return ec.fieldContext_ScheduledLeg_amount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ScheduledLeg", field.Name)
+}
+
 func (ec *executionContext) childFields_Transaction(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -1045,6 +1473,8 @@ func (ec *executionContext) childFields_Transaction(ctx context.Context, field g
 		return ec.fieldContext_Transaction_idempotencyKey(ctx, field)
 	case "refunds":
 		return ec.fieldContext_Transaction_refunds(ctx, field)
+	case "schedule":
+		return ec.fieldContext_Transaction_schedule(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Transaction", field.Name)
 }
@@ -1179,6 +1609,38 @@ func (ec *executionContext) childFields_WalletPayload(ctx context.Context, field
 		return ec.fieldContext_WalletPayload_error(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type WalletPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_WebhookEndpoint(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_WebhookEndpoint_id(ctx, field)
+	case "url":
+		return ec.fieldContext_WebhookEndpoint_url(ctx, field)
+	case "events":
+		return ec.fieldContext_WebhookEndpoint_events(ctx, field)
+	case "mode":
+		return ec.fieldContext_WebhookEndpoint_mode(ctx, field)
+	case "enabled":
+		return ec.fieldContext_WebhookEndpoint_enabled(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_WebhookEndpoint_createdAt(ctx, field)
+	case "deliveries":
+		return ec.fieldContext_WebhookEndpoint_deliveries(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WebhookEndpoint", field.Name)
+}
+
+func (ec *executionContext) childFields_WebhookEndpointPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "endpoint":
+		return ec.fieldContext_WebhookEndpointPayload_endpoint(ctx, field)
+	case "secret":
+		return ec.fieldContext_WebhookEndpointPayload_secret(ctx, field)
+	case "error":
+		return ec.fieldContext_WebhookEndpointPayload_error(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WebhookEndpointPayload", field.Name)
 }
 
 func (ec *executionContext) childFields___Directive(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -21,6 +21,7 @@ type Batch struct {
 	assets       relation[*Asset]
 	transactions relation[*Transaction]
 	holds        relation[*Hold]
+	schedules    relation[*Schedule]
 }
 
 // NewBatch returns an empty batch. Make all of its objects before resolving any of their fields.
@@ -76,6 +77,10 @@ func (b *Batch) hold(ctx context.Context, id string) (*Hold, error) {
 	return related(&b.holds, id, as(ctx, b, b.service.FindHolds), b.next().Hold)
 }
 
+func (b *Batch) schedule(ctx context.Context, id string) (*Schedule, error) {
+	return related(&b.schedules, id, as(ctx, b, b.service.FindSchedules), b.next().Schedule)
+}
+
 // FindAsset returns the asset with an upper-case code, or nil. It uses up the batch.
 func (b *Batch) FindAsset(ctx context.Context, code string) (*Asset, error) {
 	b.assets.want(code)
@@ -92,6 +97,12 @@ func (b *Batch) FindTransaction(ctx context.Context, id string) (*Transaction, e
 func (b *Batch) FindHold(ctx context.Context, id string) (*Hold, error) {
 	b.holds.want(id)
 	return b.hold(ctx, id)
+}
+
+// FindSchedule returns a schedule, or nil. It uses up the batch.
+func (b *Batch) FindSchedule(ctx context.Context, id string) (*Schedule, error) {
+	b.schedules.want(id)
+	return b.schedule(ctx, id)
 }
 
 // All wraps each of some records.

@@ -16,6 +16,12 @@ type (
 	TransactionEdge       = Edge[*Transaction]
 	HoldConnection        = Connection[*Hold]
 	HoldEdge              = Edge[*Hold]
+	ScheduleConnection    = Connection[*Schedule]
+	ScheduleEdge          = Edge[*Schedule]
+	ScheduleRunConnection = Connection[*ScheduleRun]
+	ScheduleRunEdge       = Edge[*ScheduleRun]
+	DeliveryConnection    = Connection[*Delivery]
+	DeliveryEdge          = Edge[*Delivery]
 )
 
 // Connection is a page in Relay's shape.
@@ -43,6 +49,9 @@ func Connect[Record, T any](page store.Page[Record], wrap func(Record) T) *Conne
 	for i, node := range c.Nodes {
 		c.Edges = append(c.Edges, &Edge[T]{page.Cursors[i], node})
 		c.PageInfo.StartCursor, c.PageInfo.EndCursor = &page.Cursors[0], &page.Cursors[i]
+	}
+	if page.End != "" {
+		c.PageInfo.EndCursor = &page.End
 	}
 	return c
 }

@@ -31,6 +31,7 @@ func (b *Batch) Transaction(view *wallet.Transaction) *Transaction {
 		b.holds.want(leg.Hold)
 		b.transactions.want(leg.RefundOf)
 	}
+	b.schedules.want(view.Schedule)
 	return &Transaction{note{&view.Note}, view, b}
 }
 
@@ -42,6 +43,10 @@ func (t *Transaction) IdempotencyKey() *string   { return optional(t.view.Key) }
 
 func (t *Transaction) Legs() []*Leg {
 	return All(t.view.Legs, func(leg wallet.Leg) *Leg { return &Leg{leg.Index, leg.Kind, leg.Leg, t.batch} })
+}
+
+func (t *Transaction) Schedule(ctx context.Context) (*Schedule, error) {
+	return t.batch.schedule(ctx, t.view.Schedule)
 }
 
 func (t *Transaction) Refunds(ctx context.Context, first int, after *string) (*TransactionConnection, error) {
