@@ -134,7 +134,7 @@ func (o *operation) answer(ctx context.Context) (*graphql.Response, *failure) {
 	return response, nil
 }
 
-// subscribe starts a subscription. Its events come from next, which returns nil after the last or once ctx has ended.
+// subscribe starts a subscription. Its events come from next, which returns nil after an error with no data, or once ctx has ended.
 // It keeps its place among the caller's streams until ctx ends.
 func (o *operation) subscribe(ctx context.Context) (next func() *graphql.Response, _ *failure) {
 	release, failed := o.server.accounts.openStream(o.ticket.caller, "subscriptions")
@@ -148,12 +148,22 @@ func (o *operation) subscribe(ctx context.Context) (next func() *graphql.Respons
 	})
 	event := o.start(ctx)
 	o.ticket.leave()
+	ended := false
 	return func() *graphql.Response {
-		o.ticket.account.await(ctx, streamReserve)
-		if response := event(); ctx.Err() == nil {
-			return response
+		if ended {
+			return nil
 		}
-		return nil
+		o.ticket.account.await(ctx, streamReserve)
+		response := event()
+		if ctx.Err() != nil {
+			return nil
+		}
+		if response == nil {
+			// No subscription has a last event, so its source has failed.
+			response = unavailable("the subscription broke off").response()
+		}
+		ended = len(response.Data) == 0
+		return response
 	}, nil
 }
 
