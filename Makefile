@@ -16,7 +16,7 @@ NPM          := $(shell command -v npm)
 NODE_MODULES := web/node_modules/.package-lock.json
 CONSOLE      := web/static/build/index.html
 
-.PHONY: help run run-mongodb build web test test-go test-web test-packages generate lint lint-go lint-web bench install dist
+.PHONY: help run run-mongodb build web test test-go test-web test-clients test-packages generate lint lint-go lint-web bench install dist
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -40,11 +40,17 @@ $(CONSOLE): $(NODE_MODULES) $(wildcard web/*.html web/*.ts) $(shell find web/src
 $(NODE_MODULES): web/package-lock.json
 	cd web && npm ci
 
-test: test-go ## Run every test
+test: test-go test-clients ## Run every test
 
 test-go: build ## Run the Go tests on both engines; ARGS='-run Hold ./wallet' narrows them
 	@DOMPET_TEST_BINARY='$(CURDIR)/bin/dompet' $(WITH_MONGODB) go test $(RACE) -count=1 $(or $(ARGS),./...)
 	@command -v mongod >/dev/null || echo 'SKIPPED: every test on MongoDB, because there is no mongod.'
+
+test-clients: build $(if $(NPM),clients/node_modules/.package-lock.json) ## Run Apollo, urql, Relay and the stream clients against bin/dompet
+	@$(if $(NPM),cd clients && npm --silent test,echo 'SKIPPED: the GraphQL client tests, because there is no npm.'; test "$$CI" != true)
+
+clients/node_modules/.package-lock.json: clients/package-lock.json
+	cd clients && npm ci
 
 test-packages: ## Install and pack the last commit from a fresh clone, and try both binaries
 	go test -tags packaging -count=1 ./internal/packaging
