@@ -63,29 +63,38 @@ func Open(ctx context.Context, uri string) (*Engine, error) {
 	return e, nil
 }
 
-func (e *Engine) checkServer(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-	defer cancel()
-	var server struct {
-		SetName      string `bson:"setName"`
-		Msg          string `bson:"msg"`
-		Version      string `bson:"version"`
-		VersionArray []int  `bson:"versionArray"`
-	}
-	for _, command := range []string{"hello", "buildInfo"} {
-		if err := e.db.RunCommand(ctx, bson.D{{Key: command, Value: 1}}).Decode(&server); err != nil {
-			return fmt.Errorf("cannot reach a MongoDB primary (a new replica set needs rs.initiate() once): %w", err)
-		}
-	}
-	e.sharded = server.Msg == "isdbgrid"
+// server is what the commands hello and buildInfo tell.
+type server struct {
+	SetName      string `bson:"setName"`
+	Msg          string `bson:"msg"`
+	Version      string `bson:"version"`
+	VersionArray []int  `bson:"versionArray"`
+}
+
+func (s server) isRouter() bool { return s.Msg == "isdbgrid" }
+
+func (s server) check() error {
 	switch {
-	case slices.Compare(server.VersionArray, oldestServer) < 0:
-		return fmt.Errorf("MongoDB %s is too old for safe transactions: upgrade to 8.0.12 or later", server.Version)
-	case server.SetName == "" && !e.sharded:
+	case slices.Compare(s.VersionArray, oldestServer) < 0:
+		return fmt.Errorf("MongoDB %s is too old for safe transactions: upgrade to 8.0.12 or later", s.Version)
+	case s.SetName == "" && !s.isRouter():
 		return errors.New("this MongoDB is a standalone server, which has no transactions: " +
 			"restart mongod with --replSet rs0 and run rs.initiate() once; one member is enough")
 	}
 	return nil
+}
+
+func (e *Engine) checkServer(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	var s server
+	for _, command := range []string{"hello", "buildInfo"} {
+		if err := e.db.RunCommand(ctx, bson.D{{Key: command, Value: 1}}).Decode(&s); err != nil {
+			return fmt.Errorf("cannot reach a MongoDB primary (a new replica set needs rs.initiate() once): %w", err)
+		}
+	}
+	e.sharded = s.isRouter()
+	return s.check()
 }
 
 // Prepare implements [store.Engine].
