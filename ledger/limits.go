@@ -7,11 +7,11 @@ import (
 
 // Limits bound what a wallet holds and spends. The zero value limits nothing and allows no overdraft.
 type Limits struct {
-	Overdraft            *Amount `json:"overdraft,omitempty"`
-	MaxBalance           *Amount `json:"maxBalance,omitempty"`
-	PerTransaction       *Amount `json:"perTransaction,omitempty"`
-	PerDay               *Amount `json:"perDay,omitempty"`
-	PerMonth             *Amount `json:"perMonth,omitempty"`
+	Overdraft            *Amount `json:"overdraft,omitempty" bson:"overdraft"`
+	MaxBalance           *Amount `json:"maxBalance,omitempty" bson:"maxBalance"`
+	PerTransaction       *Amount `json:"perTransaction,omitempty" bson:"perTransaction"`
+	PerDay               *Amount `json:"perDay,omitempty" bson:"perDay"`
+	PerMonth             *Amount `json:"perMonth,omitempty" bson:"perMonth"`
 	TimeZone             string  `json:"timeZone,omitempty"`
 	RefusesOwnerPayments bool    `json:"refusesOwnerPayments,omitempty"`
 }

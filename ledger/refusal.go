@@ -116,7 +116,7 @@ type LimitExceededError struct {
 	Denomination `bson:",inline"`
 	Limit        LimitKind `json:"limit"`
 	// Remaining is nil for a caller who may not read the wallet.
-	Remaining *Amount `json:"remaining,omitempty"`
+	Remaining *Amount `json:"remaining,omitempty" bson:"remaining"`
 }
 
 func (e *LimitExceededError) Error() string {

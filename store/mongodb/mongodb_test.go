@@ -1,6 +1,8 @@
 package mongodb
 
 import (
+	"cmp"
+	"reflect"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -87,4 +89,26 @@ func TestTheServerOpensWalletsAndAddsToBalances(t *testing.T) {
 	}
 	require.Equal(t, "100", operand(store.Change{New: before}, "$setOnInsert", "balance"))
 	require.Equal(t, "-25", operand(store.Change{Old: before, New: after}, "$inc", "balance"))
+}
+
+// The driver's omitempty drops a pointer to a zero amount, which would turn a limit of zero into no limit.
+func TestNoAmountIsOmittedForBeingZero(t *testing.T) {
+	var walk func(reflect.Type)
+	walk = func(typ reflect.Type) {
+		switch typ.Kind() {
+		case reflect.Pointer, reflect.Slice:
+			walk(typ.Elem())
+		case reflect.Struct:
+			for field := range typ.Fields() {
+				if field.Type == reflect.TypeFor[*ledger.Amount]() {
+					require.NotContains(t, cmp.Or(field.Tag.Get("bson"), field.Tag.Get("json")), "omitempty", field.Name)
+				} else if field.IsExported() {
+					walk(field.Type)
+				}
+			}
+		}
+	}
+	for _, kind := range store.Kinds {
+		walk(reflect.TypeOf(kind.New()))
+	}
 }
