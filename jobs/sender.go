@@ -118,6 +118,8 @@ func explain(err error) string {
 		return "the address is not public; DOMPET_WEBHOOK_ALLOW_PRIVATE would allow it"
 	case errors.Is(err, context.DeadlineExceeded):
 		return "no answer in time"
+	case errors.Is(err, io.EOF):
+		return "the connection was closed with no answer"
 	default:
 		// The error may quote whatever bytes the receiver sent.
 		return fmt.Sprintf("%.300s", strings.ToValidUTF8(err.Error(), "?"))

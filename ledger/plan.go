@@ -30,7 +30,7 @@ type Plan struct {
 	Note
 }
 
-// Resolve checks all that needs neither state nor the time, and gives every wallet reference its id.
+// Resolve checks all that needs neither state nor the time, but leaves the moves to [ResolveMoves].
 func (p *Plan) Resolve() error {
 	for i := range p.Moves {
 		if kind := p.Moves[i].Kind; kind == LegCapture || kind == LegRefund {
@@ -39,13 +39,13 @@ func (p *Plan) Resolve() error {
 	}
 	local, badStart := ParseLocalTime(p.Start)
 	zone, badZone := LoadZone(p.TimeZone)
-	if err := cmp.Or(ResolveMoves(p.Moves), p.Check(), Invalid("start", badStart), Invalid("timeZone", badZone)); err != nil {
+	if err := cmp.Or(p.Check(), Invalid("start", badStart), Invalid("timeZone", badZone)); err != nil {
 		return err
 	}
 	p.Start = local.String()
 	switch start, r := local.In(zone), p.Repeat; {
-	case start.Year() > maxYear:
-		return Invalid("start", fmt.Errorf("must be no later than the year %d in UTC", maxYear))
+	case InstantOf(start) <= 0 || start.Year() > maxYear:
+		return Invalid("start", fmt.Errorf("must be after 1970 began and before %d ends, in UTC", maxYear))
 	case p.RetryHours < 0 || p.RetryHours > MaxRetryHours:
 		return Invalid("retryHours", fmt.Errorf("must be 0 to %d", MaxRetryHours))
 	case r == nil:
