@@ -74,7 +74,9 @@ func TestDevSeedsOnceAndPrintsLinksThatSignIn(t *testing.T) {
 			g := gateway.Serve(t, store, "DOMPET_DEV=true", "DOMPET_JWT_SECRET=")
 			link := regexp.MustCompile(`(http://\S+/playground)#token=(\S+)`).FindStringSubmatch(g.Output())
 			require.NotNil(t, link)
-			var data struct{ Wallet struct{ Owner, Balance string } }
+			var data struct {
+				Wallet struct{ Owner, Balance string }
+			}
 
 			status, _ := fetchText(t, link[1])
 			err := (&gateway.Client{Address: g.Address, Token: link[2]}).Do(`{ wallet(asset: "IDR") { owner balance } }`, nil, &data)

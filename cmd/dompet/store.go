@@ -4,11 +4,15 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"dompet/store"
 	"dompet/store/mongodb"
 	"dompet/store/sqlite"
 )
+
+// clock is replaced only in a build with the clockskew tag.
+var clock = time.Now
 
 // storeFlags is embedded in every command that opens the store.
 type storeFlags struct {
@@ -34,6 +38,6 @@ func (f storeFlags) openStore(ctx context.Context, options store.Options) (*stor
 	if err != nil {
 		return nil, err
 	}
-	options.MaxGroup = f.MaxGroup
+	options.MaxGroup, options.Now = f.MaxGroup, clock
 	return store.Open(ctx, engine, options)
 }
