@@ -37,7 +37,7 @@ type Hold struct {
 	Note         `bson:",inline"`
 	Origin       `bson:",inline"`
 	// ByPayer says that the payer placed it with their own token.
-	ByPayer   bool    `json:"byPayer,omitempty"`
+	ByPayer   bool    `json:"placedByPayer,omitempty"`
 	CreatedAt Instant `json:"createdAt"`
 	ExpiresAt Instant `json:"expiresAt,omitempty"`
 }
