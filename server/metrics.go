@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 	"net/http"
+	"net/http/pprof"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -60,10 +61,13 @@ func NewMetrics() *Metrics {
 	}
 }
 
-// Serve answers GET /metrics on listener until ctx ends.
+// Serve answers GET /metrics, and Go's CPU and heap profiles, on listener until ctx ends.
 func (m *Metrics) Serve(ctx context.Context, listener net.Listener) error {
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{}))
+	// Not the whole of pprof: its command line could show a secret.
+	routes.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+	routes.Handle("GET /debug/pprof/heap", pprof.Handler("heap"))
 	return serve(ctx, listener, routes)
 }
 
