@@ -3,24 +3,11 @@ package mongodb
 import (
 	"context"
 	"errors"
-	"time"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
-	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
-	"go.mongodb.org/mongo-driver/v2/mongo/readpref"
 
 	"dompet/store"
 )
-
-const (
-	maxCommitTries = 5
-	commitPause    = 50 * time.Millisecond
-	abortTimeout   = 2 * time.Second
-)
-
-var snapshotTransaction = options.Transaction().
-	SetReadConcern(readconcern.Snapshot()).SetReadPreference(readpref.Primary()).SetWriteConcern(durable)
 
 // plan is a commit, sorted by how each record is guarded.
 type plan struct {
@@ -41,32 +28,8 @@ func (e *Engine) Commit(ctx context.Context, changes []store.Change) error {
 	if err != nil {
 		return err
 	}
-	// A router's snapshot can predate a commit acknowledged by another router. A write
-	// would find that out by conflicting, but a comparison needs a linearizable read.
-	if e.sharded || len(p.writes) == 0 {
-		if err := e.current.compare(ctx, p.unwritten); err != nil || len(p.writes) == 0 {
-			return err
-		}
-		p.unwritten = nil
-	}
-
-	session, err := e.client.StartSession()
-	if err != nil {
-		return err
-	}
-	defer func() {
-		// This aborts a transaction that is still open, which would otherwise hold its locks for a minute.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), abortTimeout)
-		defer cancel()
-		session.EndSession(ctx)
-	}()
-	if err := session.StartTransaction(snapshotTransaction); err != nil {
-		return err
-	}
-	if err = e.apply(mongo.NewSessionContext(ctx, session), p); err == nil {
-		err = commit(ctx, session)
-	}
-	if hasLabel(err, "TransientTransactionError") && ctx.Err() == nil {
+	err = e.transact(ctx, func(ctx context.Context) error { return e.apply(ctx, p) })
+	if hasLabel(err, labelTransient) && ctx.Err() == nil {
 		return &store.ConflictError{}
 	}
 	return err
@@ -102,7 +65,7 @@ func (e *Engine) plan(changes []store.Change) (*plan, error) {
 }
 
 func (e *Engine) apply(ctx context.Context, p *plan) error {
-	if err := e.recent.compare(ctx, append(p.unwritten, p.replaced...)); err != nil {
+	if err := e.reader.compare(ctx, append(p.unwritten, p.replaced...)); err != nil || len(p.writes) == 0 {
 		return err
 	}
 	result, err := e.client.BulkWrite(ctx, p.writes)
@@ -129,15 +92,4 @@ func (p *plan) explain(failure mongo.ClientBulkWriteException) error {
 		return &store.ConflictError{}
 	}
 	return failure
-}
-
-// commit asks again while the outcome is unknown, which is safe: a transaction commits at most once.
-func commit(ctx context.Context, session *mongo.Session) error {
-	for try := 1; ; try++ {
-		err := session.CommitTransaction(ctx)
-		if !hasLabel(err, "UnknownTransactionCommitResult") || try == maxCommitTries || ctx.Err() != nil {
-			return err
-		}
-		time.Sleep(commitPause)
-	}
 }

@@ -35,7 +35,7 @@ type Engine struct {
 	db      *mongo.Database
 	sharded bool
 
-	current, recent reader
+	reader reader
 }
 
 // Open connects to the database that the URI's path names. Whatever the URI
@@ -57,9 +57,7 @@ func Open(ctx context.Context, uri string) (*Engine, error) {
 	if err := e.checkServer(ctx); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
-	// A majority read can be old on a primary that has just been elected or deposed. A linearizable one cannot.
-	e.current = newReader(client.Database(parsed.Database, options.Database().SetReadConcern(readconcern.Linearizable())))
-	e.recent = newReader(e.db)
+	e.reader = newReader(e.db)
 	return e, nil
 }
 

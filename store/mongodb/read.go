@@ -26,16 +26,16 @@ func newReader(db *mongo.Database) reader {
 }
 
 // Current implements [store.Engine].
-func (e *Engine) Current() store.Reader { return e.current }
+func (e *Engine) Current() store.Reader { return currentReader{e} }
 
 // Recent implements [store.Engine].
-func (e *Engine) Recent() store.Reader { return e.recent }
+func (e *Engine) Recent() store.Reader { return e.reader }
 
 // Snapshot implements [store.Engine]. It lasts as long as the
 // server's minSnapshotHistoryWindowInSeconds, which is 300 by default.
 func (e *Engine) Snapshot(ctx context.Context, read func(store.Reader) error) error {
 	// This read makes the router, and the majority's view, catch up with every acknowledged commit.
-	if _, err := e.current.Scan(ctx, store.Receipts.ByID.Under("", 1)); err != nil {
+	if _, err := e.Current().Scan(ctx, store.Receipts.ByID.Under("", 1)); err != nil {
 		return err
 	}
 	session, err := e.client.StartSession(options.Session().SetSnapshot(true))
@@ -43,7 +43,7 @@ func (e *Engine) Snapshot(ctx context.Context, read func(store.Reader) error) er
 		return err
 	}
 	defer session.EndSession(ctx)
-	return read(reader{e.recent.collections, session})
+	return read(reader{e.reader.collections, session})
 }
 
 func (r reader) Get(ctx context.Context, kind *store.Kind, ids []string) ([]store.Record, error) {
