@@ -8,11 +8,14 @@ type BacklogError struct{ Wallet string }
 
 func (e *BacklogError) Error() string { return "wallet " + e.Wallet + " has a backlog of lapsed holds" }
 
-// ExpireHold stores the expiry of a hold that has lapsed, and leaves any other alone.
-func ExpireHold(book Book, id string) {
-	if hold, ok := book.Hold(id); ok && hold.Lapsed(book.Now()) {
+// ExpireHold stores the expiry of a hold that has lapsed, and leaves any other alone. It returns the hold as it then is.
+func ExpireHold(book Book, id string) Hold {
+	hold, _ := book.Hold(id)
+	if hold.Lapsed(book.Now()) {
 		endAndSave(book, hold, HoldExpired)
+		hold.Status = HoldExpired
 	}
+	return hold
 }
 
 // Settle stores the expiry of an existing wallet's lapsed holds, and finds when the next one is due.

@@ -21,22 +21,39 @@ func (s *Service) ExpireHolds(ctx context.Context) error {
 		if err != nil || len(records) == 0 {
 			return store.Unavailable(err)
 		}
-		var keys []store.Key
-		for _, record := range records {
-			hold := store.Holds.Of(record)
-			keys = append(keys, store.Holds.Key(hold.ID), store.Wallets.Key(hold.From.Wallet))
+		holds := make([]*ledger.Hold, len(records))
+		for i, record := range records {
+			holds[i] = store.Holds.Of(record)
 		}
-		err = s.store.Write(ctx, store.Request{Caller: expiryCaller, Weight: len(records), Keys: keys, Decide: func(tx *store.Tx) error {
-			for _, record := range records {
-				ledger.ExpireHold(book{tx}, record.Header().ID)
-			}
-			return nil
-		}})
+		err = s.settleHolds(ctx, holds)
 		if err != nil || len(records) < expiryBatch {
 			return err
 		}
 		due = due.After(due.Index.Key(records[len(records)-1]))
 	}
+}
+
+// settleHolds stores the expiry of those holds that have lapsed, and replaces them with what
+// they then are, so that no gateway can capture a hold that was shown as expired.
+func (s *Service) settleHolds(ctx context.Context, holds []*ledger.Hold) error {
+	var lapsed []int
+	var keys []store.Key
+	now := s.store.Now()
+	for i, hold := range holds {
+		if hold.Lapsed(now) {
+			lapsed = append(lapsed, i)
+			keys = append(keys, store.Holds.Key(hold.ID), store.Wallets.Key(hold.From.Wallet))
+		}
+	}
+	if lapsed == nil {
+		return nil
+	}
+	return s.store.Write(ctx, store.Request{Caller: expiryCaller, Weight: len(lapsed), Keys: keys, Decide: func(tx *store.Tx) error {
+		for _, i := range lapsed {
+			holds[i] = new(ledger.ExpireHold(book{tx}, holds[i].ID))
+		}
+		return nil
+	}})
 }
 
 // settled returns a wallet whose Held counts no lapsed hold. Their expiry is

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"dompet/auth"
@@ -89,8 +91,8 @@ func (s *Service) changeHold(ctx context.Context, caller auth.Caller, intent sto
 		})
 		held, refusal = Held{Replayed: answer.Replayed}, answer.Refusal
 		if answer.Result != "" {
-			hold, _ := b.Hold(holdID)
-			held.Hold, held.Wallets = viewHold(caller, &hold, b.Now()), b.readable(caller, &hold.From)
+			hold := ledger.ExpireHold(b, holdID) // A replay may come after it has lapsed.
+			held.Hold, held.Wallets = viewHold(caller, &hold), b.readable(caller, &hold.From)
 		}
 		return err
 	})
@@ -105,7 +107,18 @@ func (s *Service) changeHold(ctx context.Context, caller auth.Caller, intent sto
 
 // FindHolds returns holds by id.
 func (s *Service) FindHolds(ctx context.Context, caller auth.Caller, ids ...string) (map[string]*ledger.Hold, error) {
-	return findVisible(ctx, s, store.Holds, ids, s.holdViewer(caller))
+	found, err := findVisible(ctx, s, store.Holds, ids, holdViewer(caller))
+	if err != nil {
+		return nil, err
+	}
+	holds := slices.Collect(maps.Values(found))
+	if err := s.settleHolds(ctx, holds); err != nil {
+		return nil, err
+	}
+	for _, hold := range holds {
+		found[hold.ID] = viewHold(caller, hold)
+	}
+	return found, nil
 }
 
 // Holds lists every hold, or those with a reference, newest first.
@@ -140,10 +153,12 @@ func (s *Service) listHolds(ctx context.Context, caller auth.Caller, common stri
 		}
 	}
 	page, err := store.Holds.Page(ctx, s.store, listing, paging)
-	return store.MapPage(page, s.holdViewer(caller)), err
+	if err == nil {
+		err = s.settleHolds(ctx, page.Items)
+	}
+	return store.MapPage(page, holdViewer(caller)), err
 }
 
-func (s *Service) holdViewer(caller auth.Caller) func(*ledger.Hold) *ledger.Hold {
-	now := s.store.Now()
-	return func(hold *ledger.Hold) *ledger.Hold { return viewHold(caller, hold, now) }
+func holdViewer(caller auth.Caller) func(*ledger.Hold) *ledger.Hold {
+	return func(hold *ledger.Hold) *ledger.Hold { return viewHold(caller, hold) }
 }

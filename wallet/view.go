@@ -55,12 +55,11 @@ func viewTransaction(caller auth.Caller, t *ledger.Transaction) *Transaction {
 }
 
 // viewHold returns nil if the caller may not see the hold.
-func viewHold(caller auth.Caller, hold *ledger.Hold, now ledger.Instant) *ledger.Hold {
+func viewHold(caller auth.Caller, hold *ledger.Hold) *ledger.Hold {
 	if !mayReadHold(caller, hold) {
 		return nil
 	}
 	view := *hold
-	view.Status = hold.StatusAt(now)
 	hidePrivate(caller, &view.Note, &view.Origin)
 	return &view
 }
