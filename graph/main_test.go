@@ -1,0 +1,110 @@
+package graph_test
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"flag"
+	"log"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"dompet/internal/mongotest"
+	"dompet/store"
+	"dompet/store/mongodb"
+	"dompet/store/sqlite"
+	"dompet/store/storetest"
+)
+
+// A fresh MongoDB database takes a second to prepare, so tests share one on each engine.
+// They run side by side with owners and keys of their own, and so are each other's neighbours in a group.
+var shared = map[string]*database{}
+
+// database is one that two independent gateways serve.
+type database struct {
+	storetest.Database
+	gateways []*gateway
+}
+
+func TestMain(m *testing.M) {
+	// The tests mostly wait for commits, which they share if they run together. The command line still overrides this.
+	_ = flag.Set("test.parallel", "16")
+	if err := withSharedDatabases(m.Run); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func withSharedDatabases(run func() int) (err error) {
+	ctx := context.Background()
+	dir, err := os.MkdirTemp("", "dompet-graph")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	shared["sqlite"] = &database{Database: storetest.Database{Location: filepath.Join(dir, "dompet.db")}}
+	if server := os.Getenv(mongotest.Variable); server != "" {
+		name := "test_" + strings.ToLower(rand.Text())
+		defer func() { err = errors.Join(err, mongotest.Drop(ctx, server, name)) }()
+		shared["mongodb"] = &database{Database: storetest.Database{Location: mongotest.WithDatabase(server, name), MongoDB: true}}
+	}
+	for _, db := range shared {
+		for range 2 {
+			s, err := db.open(ctx)
+			if err != nil {
+				return err
+			}
+			defer s.Close()
+			db.gateways = append(db.gateways, newGateway(s))
+		}
+	}
+	run()
+	return nil
+}
+
+func (db *database) open(ctx context.Context) (*store.Store, error) {
+	var engine store.Engine
+	var err error
+	if db.MongoDB {
+		engine, err = mongodb.Open(ctx, db.Location)
+	} else {
+		engine, err = sqlite.Open(ctx, db.Location)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return store.Open(ctx, engine, store.Options{})
+}
+
+// onEachEngine runs a test in a world of its own on each shared database.
+func onEachEngine(t *testing.T, test func(*testing.T, *world)) {
+	t.Parallel()
+	for _, engine := range []string{"sqlite", "mongodb"} {
+		t.Run(engine, func(t *testing.T) {
+			db := shared[engine]
+			if db == nil {
+				storetest.MongoDB(t) // says why it skips
+			}
+			t.Parallel()
+			test(t, newWorld(t, db.Database, db.gateways...))
+		})
+	}
+}
+
+// onEachTopology also runs a race through one gateway, whose queue orders it, and through two, where only the version guard does.
+func onEachTopology(t *testing.T, test func(*testing.T, *world)) {
+	onEachEngine(t, func(t *testing.T, w *world) {
+		t.Run("one store", func(t *testing.T) { test(t, newWorld(t, w.db, w.gateways[0])) })
+		t.Run("two stores", func(t *testing.T) { test(t, newWorld(t, w.db, w.gateways...)) })
+	})
+}
+
+// onFreshDatabases is for a test that reads or changes what belongs to everyone.
+func onFreshDatabases(t *testing.T, test func(*testing.T, *world)) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, db storetest.Database) {
+		t.Parallel()
+		test(t, newWorld(t, db, newGateway(db.Open(t, store.Options{})), newGateway(db.Open(t, store.Options{}))))
+	})
+}
