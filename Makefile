@@ -40,7 +40,10 @@ $(CONSOLE): $(NODE_MODULES) $(wildcard web/*.html web/*.ts) $(shell find web/src
 $(NODE_MODULES): web/package-lock.json
 	cd web && npm ci
 
-test: test-go test-clients ## Run every test
+test: test-go test-clients test-web ## Run every test
+
+test-web: build $(NODE_MODULES) ## Drive the console in Chromium
+	cd web && npm test
 
 test-go: build ## Run the Go tests on both engines; ARGS='-run Hold ./wallet' narrows them
 	@DOMPET_TEST_BINARY='$(CURDIR)/bin/dompet' $(WITH_MONGODB) go test $(RACE) -count=1 $(or $(ARGS),./...)
@@ -55,8 +58,9 @@ clients/node_modules/.package-lock.json: clients/package-lock.json
 test-packages: ## Install and pack the last commit from a fresh clone, and try both binaries
 	go test -tags packaging -count=1 ./internal/packaging
 
-generate: ## Regenerate code from the GraphQL schema
+generate: $(NODE_MODULES) ## Regenerate code from the GraphQL schema
 	go tool gqlgen generate
+	cd web && npm run --silent generate
 
 lint: lint-go lint-web ## Run every linter
 

@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
-import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, vi } from "vitest";
 
 const BINARY = resolve(import.meta.dirname, "../../bin/dompet");
 
@@ -27,23 +27,19 @@ export function useGateway(...flags) {
     url: "",
     output: "",
 
-    async start(settings = {}) {
-      server = spawn(BINARY, ["serve", ...flags], { cwd: directory, env: { ...env, ...settings } });
+    async start() {
+      server = spawn(BINARY, ["serve", ...flags], { cwd: directory, env });
       for (const stream of [server.stdout, server.stderr]) stream.on("data", (text) => (gateway.output += text));
-      const status = () =>
-        fetch(`${gateway.url}/readyz`).then(
-          ({ status }) => status,
-          () => gateway.output,
-        );
-      await expect.poll(status).toBe(200);
+      const ready = async () => (await fetch(`${gateway.url}/readyz`).catch(() => null))?.ok;
+      await vi.waitFor(async () => expect(await ready(), gateway.output).toBe(true), 60_000);
     },
 
     async stop() {
       if (server?.kill("SIGKILL")) await once(server, "exit");
     },
 
-    token: (subject, role) =>
-      execFileSync(BINARY, ["token", "--sub", subject, ...(role ? ["--role", role] : [])], {
+    token: (subject, role, ttl = "1h") =>
+      execFileSync(BINARY, ["token", "--sub", subject, "--ttl", ttl, ...(role ? ["--role", role] : [])], {
         env,
         encoding: "utf8",
       }).trim(),

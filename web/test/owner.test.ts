@@ -213,7 +213,7 @@ test("a link's token leaves the address bar, and is in no request's URL", async 
   expect([page.url(), ...urls].join()).not.toContain(token);
 });
 
-test("the page says when it is offline, catches up afterwards, and asks for a new token when its own is refused", async () => {
+test("the page says when it is offline, and catches up afterwards", async () => {
   const { payer, page } = await pair();
   await shows(region(page, "Balance"), "Rp 100.000");
 
@@ -225,8 +225,11 @@ test("the page says when it is offline, catches up afterwards, and asks for a ne
   await gateway.fund(payer, "5");
   await shows(region(page, "Balance"), "Rp 100.005");
   await page.getByText("You are offline").waitFor({ state: "detached" });
+});
 
-  await gateway.stop();
-  await gateway.start({ DOMPET_JWT_SECRET: "a secret that signed none of these tokens" });
+test("an open page asks for a new token when its own expires", async () => {
+  const page = await gateway.open(`/#token=${gateway.token("brief", undefined, "2s")}`);
+
   await page.getByText("Your token has expired or is not valid").waitFor();
+  expect(await page.evaluate("JSON.stringify(sessionStorage)")).not.toContain("eyJ");
 });

@@ -1,4 +1,4 @@
-import { createClient as createSocket } from "graphql-ws";
+import { CloseCode, createClient as createSocket } from "graphql-ws";
 import { Client, fetchExchange, subscriptionExchange, type CombinedError } from "urql";
 import { refresh } from "./live";
 import { authorization, signOut, socketUrl } from "./session";
@@ -25,7 +25,7 @@ export function connect() {
     retryAttempts: Infinity,
     shouldRetry: () => true,
     retryWait: (tries) => sleep(Math.min(500 * 2 ** tries, MAX_RECONNECT_WAIT_MS) * (0.5 + Math.random() / 2)),
-    on: { connected: () => setOnline(true), closed: () => setOnline(false) },
+    on: { connected: onConnected, closed: onClosed },
   });
   addEventListener("offline", () => socket.terminate());
 
@@ -46,9 +46,14 @@ export function connect() {
   });
 }
 
-/** Reading again catches up after a reconnection, and finds out whether a socket closed because its token expired. */
-function setOnline(connected: boolean) {
-  online.set(connected);
+function onClosed(event: unknown) {
+  if ((event as { code?: CloseCode }).code === CloseCode.Forbidden) signOut({ refused: true });
+  else online.set(false);
+}
+
+/** Reading again catches up with what happened while the socket was down. */
+function onConnected() {
+  online.set(true);
   refresh();
 }
 

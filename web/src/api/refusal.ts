@@ -54,5 +54,6 @@ export function explainRefusal(refusal: Refusal, asset?: Asset): string {
   if (asset && refusal.__typename === "LimitExceeded" && refusal.remaining !== null) {
     return ROOM_UNDER[refusal.limit](formatMoney(refusal.remaining, asset));
   }
+  if (refusal.code === "WALLET_FROZEN") return "The paying wallet is frozen, so no money can leave it";
   return refusal.message.charAt(0).toUpperCase() + refusal.message.slice(1);
 }
