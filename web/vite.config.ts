@@ -14,5 +14,11 @@ export default defineConfig({
     },
   },
   server: { proxy: { "/graphql": { target: gateway, ws: true }, "/wallets": gateway } },
-  test: { testTimeout: 90_000, hookTimeout: 90_000, fileParallelism: false, expect: { poll: { timeout: 30_000 } } },
+  test: {
+    testTimeout: 90_000,
+    hookTimeout: 90_000,
+    fileParallelism: false,
+    isolate: false,
+    expect: { poll: { timeout: 30_000 } },
+  },
 });

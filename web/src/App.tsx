@@ -61,6 +61,9 @@ export function App() {
 function Page() {
   const [page = "", id = "", detail] = route.use();
   const { mayRead } = useViewer();
+  useEffect(() => {
+    scrollTo(0, 0);
+  }, [page, id]);
 
   switch (page) {
     case "":

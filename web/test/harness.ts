@@ -145,7 +145,7 @@ export const follow = (page, name) => page.getByRole("link", { name, exact: true
 
 export async function fill(page, fields) {
   for (const [label, text] of Object.entries(fields))
-    await page.getByRole("textbox", { name: label, exact: true }).and(page.locator("fieldset *")).fill(text);
+    await page.getByRole("textbox", { name: label, exact: true }).fill(text);
 }
 
 /** The serious and critical violations that axe finds. */

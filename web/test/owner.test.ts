@@ -24,7 +24,9 @@ async function dropNextAnswer(page) {
 }
 
 const noteOf = async (page, label) =>
-  page.locator(`[id="${await page.getByRole("textbox", { name: label }).getAttribute("aria-describedby")}"]`);
+  page.locator(
+    `[id="${await page.getByRole("textbox", { name: label, exact: true }).getAttribute("aria-describedby")}"]`,
+  );
 
 test("a transfer typed on the keyboard appears in the payee's window with no reload, and its memo stays text", async () => {
   const { payer, payee, page } = await pair();
@@ -148,7 +150,7 @@ test("the statement pages, narrows to days and downloads", async () => {
   };
   expect(await download()).toContain("100036.00");
 
-  await statement.getByLabel("To").fill("2020-01-31");
+  await statement.getByLabel("Through").fill("2020-01-31");
   await shows(statement, "No entries on those days");
   expect(await download()).not.toContain("100036.00");
 });
@@ -183,7 +185,8 @@ test("a standing order is made in the viewer's time zone, paused and cancelled",
   await shows(region(page, "Details"), "Asia/Jakarta");
   await button(page, "Pause").click();
   await shows(region(page, "Details"), "Paused");
-  await button(page, "Cancel for good").click();
+  page.once("dialog", (dialog) => dialog.accept());
+  await button(page, "Cancel").click();
   await shows(region(page, "Details"), "Cancelled");
 });
 

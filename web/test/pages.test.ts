@@ -66,7 +66,12 @@ test.each([
 
 async function runTab(page, name) {
   await page.getByRole("tab", { name }).click();
-  await shows(page.getByRole("region", { name: "Query Editor" }), name);
+  // GraphiQL learns which operation a tab holds a moment after it shows it.
+  await expect.poll(() => page.evaluate("localStorage['graphiql:tabState']")).toBeDefined();
+  await page.waitForFunction((name) => {
+    const { tabs, activeTabIndex } = JSON.parse(localStorage["graphiql:tabState"]);
+    return tabs[activeTabIndex].operationName === name;
+  }, name);
   await page.getByRole("button", { name: /^Execute query/ }).click();
   return region(page, "Result Window");
 }

@@ -6,7 +6,7 @@ import { link } from "../route";
 import { Field, Tick } from "../ui/fields";
 import { Form } from "../ui/Form";
 import { Card, Heading, Loaded, Row, Rows } from "../ui/layout";
-import { Avatar } from "../ui/text";
+import { assetName, Avatar } from "../ui/text";
 
 const AssetsQuery = graphql(`
   query Assets {
@@ -52,7 +52,7 @@ export function Assets({ code }: { code: string }) {
                     <Row
                       key={code}
                       icon={<Avatar name={code} />}
-                      title={name}
+                      title={assetName({ code, name })}
                       href={isAdmin ? link("assets", code) : undefined}
                       detail={rights.length > 0 ? `Owners may ${rights.join(" and ")}` : "Only services may move it"}
                       value={<b>{code}</b>}

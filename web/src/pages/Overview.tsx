@@ -3,7 +3,7 @@ import { useLive } from "../api/live";
 import { useViewer } from "../api/viewer";
 import { link } from "../route";
 import { Card, Heading, Loaded, PageFields, Pager, Row, Rows, usePaging } from "../ui/layout";
-import { AssetFields, Avatar, Badge, Money } from "../ui/text";
+import { AssetFields, Avatar, Badge, Money, walletName } from "../ui/text";
 import { TransactionRow, TransactionRowFields } from "./Transaction";
 
 export function Overview() {
@@ -127,7 +127,7 @@ export function WalletList({ owner }: { owner?: string }) {
                 icon={<Avatar name={owner} />}
                 title={owner}
                 href={link("wallets", id)}
-                detail={`${asset.code} · ${name}`}
+                detail={walletName({ name, asset })}
                 value={<Money amount={balance} asset={asset} />}
                 note={status !== "ACTIVE" && <Badge status={status} />}
               />

@@ -210,7 +210,12 @@ export function Schedule({ id }: { id: string }) {
                     variables={variables}
                     button={active ? "Pause" : "Resume"}
                   />
-                  <Form mutation={CancelMutation} variables={variables} button="Cancel for good" />
+                  <Form
+                    mutation={CancelMutation}
+                    variables={variables}
+                    button="Cancel"
+                    question="Cancel this schedule for good?"
+                  />
                 </div>
               )}
             </Heading>

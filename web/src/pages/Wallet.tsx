@@ -3,7 +3,7 @@ import { useLive, useWalletChanges } from "../api/live";
 import { useViewer } from "../api/viewer";
 import { link } from "../route";
 import { Card, Heading, Loaded, NotFound, Tabs } from "../ui/layout";
-import { AssetFields, Money } from "../ui/text";
+import { AssetFields, Money, walletName } from "../ui/text";
 import { Balance } from "../wallet/Balance";
 import { WalletFields, type WalletProps } from "../wallet/fields";
 import { Holds } from "../wallet/Holds";
@@ -90,9 +90,7 @@ function OwnersWallets({ wallet: { id: current, owner } }: WalletProps) {
       <nav className="wallets" aria-label="Wallets">
         {wallets?.nodes.map(({ id, name, balance, asset }) => (
           <a key={id} href={link("wallets", id)} aria-current={id === current ? "page" : undefined}>
-            <small>
-              {asset.code} · {name}
-            </small>
+            <small>{walletName({ name, asset })}</small>
             <Money amount={balance} asset={asset} />
           </a>
         ))}

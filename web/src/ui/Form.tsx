@@ -27,6 +27,8 @@ interface Props<Payload, Variables extends AnyVariables> {
   summary?: (value: Values) => string;
   asset?: Asset;
   button: string;
+  /** Asked first, where there is no way back. */
+  question?: string;
   /** Said on success, before the summary: "Sent". */
   done?: string;
   onDone?: (payload: Payload) => void;
@@ -50,7 +52,7 @@ export function Form<Payload extends { error: Refusal | null }, Variables extend
 
   async function submit(event: SubmitEvent<HTMLFormElement>) {
     event.preventDefault();
-    if (sending.current) return;
+    if (sending.current || (props.question && !confirm(props.question))) return;
     const fromAnotherTab = !unanswered && slot?.read();
     if (fromAnotherTab) return setUnanswered(fromAnotherTab);
 

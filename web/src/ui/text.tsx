@@ -6,9 +6,21 @@ import { link } from "../route";
 export const AssetFields = graphql(`
   fragment AssetFields on Asset {
     code
+    name
     scale
   }
 `);
+
+const currencies = new Intl.DisplayNames(navigator.language, { type: "currency" });
+
+/** A built-in currency is named by its code, so the browser gives it a name in the viewer's language. */
+export function assetName({ code, name }: { code: string; name: string }) {
+  return name === code && /^[A-Z]{3}$/.test(code) ? (currencies.of(code) ?? code) : name;
+}
+
+export function walletName({ name, asset }: { name: string; asset: { code: string; name: string } }) {
+  return name === "main" ? assetName(asset) : `${assetName(asset)} · ${name}`;
+}
 
 /** With `signed`, money that arrived shows a plus and turns green. */
 export function Money({ amount, asset, signed }: { amount: string; asset: Asset; signed?: boolean }) {

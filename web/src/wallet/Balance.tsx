@@ -6,7 +6,7 @@ import { graphql } from "../api/graphql";
 import { useLive } from "../api/live";
 import { isZero } from "../money";
 import { Facts } from "../ui/layout";
-import { Badge, Money, Time } from "../ui/text";
+import { Badge, Money, Time, walletName } from "../ui/text";
 import type { WalletProps } from "./fields";
 
 const HistoryQuery = graphql(`
@@ -32,9 +32,7 @@ export function Balance({ wallet }: WalletProps) {
   return (
     <section className="balance" aria-label="Balance">
       <header>
-        <h2>
-          {asset.name} · {wallet.name}
-        </h2>
+        <h2>{walletName(wallet)}</h2>
         {wallet.status !== "ACTIVE" && <Badge status={wallet.status} />}
       </header>
       <p className="figure" aria-live="polite">
@@ -78,7 +76,7 @@ function Chart({ entries, onPoint }: ChartProps) {
     const element = frame.current;
     if (!element || !entries?.length) return;
     const points = entries.toReversed();
-    if (points[0]?.sequence === 1) points.unshift({ sequence: 0, balanceAfter: "0" });
+    if (points.length === 1) points.unshift({ sequence: 0, balanceAfter: "0" });
     const size = () => ({ width: element.clientWidth, height: element.clientHeight });
 
     const plot = new Plot(

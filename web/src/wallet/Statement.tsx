@@ -40,17 +40,17 @@ const StatementQuery = graphql(
 
 export function Statement({ wallet }: WalletProps) {
   const paging = usePaging();
-  const [days, setDays] = useState({ From: "", To: "" });
+  const [days, setDays] = useState({ From: "", Through: "" });
   const period = {
     ...(days.From && { since: midnight(days.From, 0) }),
-    ...(days.To && { until: midnight(days.To, 1) }),
+    ...(days.Through && { until: midnight(days.Through, 1) }),
   };
   const live = useLive(StatementQuery, { id: wallet.id, after: paging.after, ...period });
   const [problem, setProblem] = useState("");
 
   const tools = (
     <div className="tools">
-      {(["From", "To"] as const).map((end) => (
+      {(["From", "Through"] as const).map((end) => (
         <label key={end}>
           {end}
           <input
@@ -82,7 +82,9 @@ export function Statement({ wallet }: WalletProps) {
             <>
               <Rows
                 empty={
-                  days.From || days.To ? "No entries on those days." : "Money that arrives or leaves will show here."
+                  days.From || days.Through
+                    ? "No entries on those days."
+                    : "Money that arrives or leaves will show here."
                 }
               >
                 {found.entries.nodes.map(({ id, amount, balanceAfter, createdAt, counterparty, leg, transaction }) => {
