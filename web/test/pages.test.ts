@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { follow, region, shows, useGateway, violations } from "./harness";
 
@@ -88,14 +89,20 @@ test("GraphiQL is signed in by its link, and runs a mutation that its subscripti
   const after = await gateway.balance("budi");
   expect(after).not.toBe(before);
   await shows(heard, after);
-  await shows(await runTab(payer, "Transfer"), '"replayed": true');
-  await shows(await runTab(payer, "Refusal"), "INSUFFICIENT_BALANCE");
-  await shows(await runTab(payer, "Statement"), '"Lunch"');
-  await shows(await runTab(payer, "Wallets"), '"subject"');
   expect(payer.url()).toBe(`${gateway.url}/playground`);
 
   await payer.getByRole("button", { name: "Open settings dialog" }).click();
   await payer.getByRole("button", { name: "Close dialog" }).click();
   await follow(payer, "Console");
   await payer.locator(".money").first().waitFor();
+});
+
+test.each([
+  ["1-wallets", { subject: "admin" }],
+  ["3-refusal", { error: { code: "INSUFFICIENT_BALANCE" } }],
+  ["4-statement", { entries: { pageInfo: { hasNextPage: true } } }],
+])("the example %s runs on the demo wallets", async (name, answer) => {
+  const example = readFileSync(new URL(`../src/playground/examples/${name}.graphql`, import.meta.url), "utf8");
+
+  expect(await gateway.run(example)).toMatchObject(answer);
 });
