@@ -75,7 +75,7 @@ func (c Change) Expected() int64 {
 
 // ConflictError is a commit that lost a race, and wrote nothing.
 type ConflictError struct {
-	// Moved holds the records known to have changed. It can be empty.
+	// Moved holds the records that have changed, as far as the engine can tell. It can be empty.
 	Moved []Key
 }
 

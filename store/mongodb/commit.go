@@ -9,18 +9,21 @@ import (
 	"dompet/store"
 )
 
-// plan is a commit, sorted by how each record is guarded.
+// plan is a commit as one bulk write, and the comparisons that come before it.
+//
+// A record that is replaced is compared in the transaction's snapshot, and then written by _id alone,
+// which is the server's fast path. If it changes after the snapshot, the server refuses the write.
+// A new record is guarded by its unique _id. Settings are compared by probes within the bulk write.
 type plan struct {
-	// unwritten records are only compared.
-	unwritten []store.Change
-	// replaced records are compared in the transaction's snapshot, and then written by _id alone, which
-	// is the server's fast path. If one changes after the snapshot, the server refuses the write.
-	replaced []store.Change
-	// written holds the change behind each of writes. New records are guarded by their unique _id.
-	written []store.Change
-	writes  []mongo.ClientBulkWrite
-	upserts int64
+	compared []store.Change
+	probed   []store.Key
+	writes   []mongo.ClientBulkWrite
+	keys     []store.Key // of writes
+	expected counts
 }
+
+// counts is what a bulk write did to records that it did not simply insert or delete.
+type counts struct{ matched, modified, upserted int64 }
 
 // Commit implements [store.Engine]. It tries once: the store retries, within its own bounds.
 func (e *Engine) Commit(ctx context.Context, changes []store.Change) error {
@@ -36,56 +39,73 @@ func (e *Engine) Commit(ctx context.Context, changes []store.Change) error {
 }
 
 func (e *Engine) plan(changes []store.Change) (*plan, error) {
-	var p plan
 	byKind := map[*store.Kind][]store.Change{}
 	for _, change := range changes {
-		if change.Writes() {
-			byKind[change.Kind] = append(byKind[change.Kind], change)
-		} else {
-			p.unwritten = append(p.unwritten, change)
-		}
+		byKind[change.Kind] = append(byKind[change.Kind], change)
 	}
 	// The server batches neighbouring inserts, and a lost race for a wallet shows before any of them.
+	var p plan
 	for _, kind := range store.Kinds {
-		p.written = append(p.written, byKind[kind]...)
-	}
-	for _, change := range p.written {
-		model, err := modelOf(change)
-		if err != nil {
-			return nil, &store.RecordError{Key: change.Key, Err: err}
-		}
-		p.writes = append(p.writes, mongo.ClientBulkWrite{Database: e.db.Name(), Collection: change.Kind.Name, Model: model})
-		if change.Old != nil {
-			p.replaced = append(p.replaced, change)
-		} else if upserts(change) {
-			p.upserts++
+		for _, change := range byKind[kind] {
+			if err := p.add(e.db.Name(), change); err != nil {
+				return nil, &store.RecordError{Key: change.Key, Err: err}
+			}
 		}
 	}
 	return &p, nil
 }
 
+func (p *plan) add(database string, change store.Change) error {
+	switch {
+	case !change.Writes() && change.Kind.Shared:
+		p.probed = append(p.probed, change.Key)
+	case !change.Writes():
+		p.compared = append(p.compared, change)
+		return nil
+	case change.Old != nil:
+		p.compared = append(p.compared, change)
+	case upserts(change):
+		p.expected.upserted++
+	}
+	if change.Old != nil && change.New != nil {
+		p.expected.matched++
+		if change.Writes() {
+			p.expected.modified++
+		}
+	}
+	model, err := modelOf(change)
+	p.writes = append(p.writes, mongo.ClientBulkWrite{Database: database, Collection: change.Kind.Name, Model: model})
+	p.keys = append(p.keys, change.Key)
+	return err
+}
+
 func (e *Engine) apply(ctx context.Context, p *plan) error {
-	if err := e.reader.compare(ctx, append(p.unwritten, p.replaced...)); err != nil || len(p.writes) == 0 {
+	if err := e.reader.compare(ctx, p.compared); err != nil || len(p.writes) == 0 {
 		return err
 	}
 	result, err := e.client.BulkWrite(ctx, p.writes)
 	if failure, ok := errors.AsType[mongo.ClientBulkWriteException](err); ok {
 		return p.explain(failure)
 	}
-	if err == nil && result.UpsertedCount != p.upserts {
+	switch {
+	case err != nil:
+		return err
+	case result.UpsertedCount != p.expected.upserted:
 		return &store.ConflictError{}
+	case p.expected != counts{result.MatchedCount, result.ModifiedCount, result.UpsertedCount}:
+		return &store.ConflictError{Moved: p.probed}
 	}
-	return err
+	return nil
 }
 
 // explain reads a failed bulk write, to which the driver gives no labels.
 func (p *plan) explain(failure mongo.ClientBulkWriteException) error {
 	for i, cause := range failure.WriteErrors {
-		switch key := p.written[i].Key; cause.Code {
+		switch cause.Code {
 		case codeDuplicateKey, codeWriteConflict:
-			return &store.ConflictError{Moved: []store.Key{key}}
+			return &store.ConflictError{Moved: p.keys[i : i+1]}
 		case codeFailedValidation:
-			return &store.RecordError{Key: key, Err: cause}
+			return &store.RecordError{Key: p.keys[i], Err: cause}
 		}
 	}
 	if failure.WriteError != nil && failure.WriteError.Code == codeWriteConflict {

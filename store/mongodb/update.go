@@ -14,6 +14,10 @@ import (
 // modelOf returns the write that turns a change's old record into its new one.
 func modelOf(change store.Change) (mongo.ClientWriteModel, error) {
 	filter := bson.Raw(bsoncore.BuildDocument(nil, bsoncore.AppendStringElement(nil, "_id", change.ID)))
+	if !change.Writes() {
+		// A probe. If the record is as expected it writes nothing and locks nothing; if not, the counts show it.
+		return &mongo.ClientUpdateOneModel{Filter: filter, Update: bson.D{{Key: "$set", Value: bson.D{{Key: "version", Value: change.Expected()}}}}}, nil
+	}
 	if change.New == nil {
 		return &mongo.ClientDeleteOneModel{Filter: filter}, nil
 	}

@@ -2,6 +2,7 @@ package storetest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -19,6 +20,7 @@ func TestEngine(t *testing.T) {
 	suite(t, map[string]func(*testing.T, Database){
 		"records come back as they were written":     onEngine(recordsComeBack),
 		"a commit on a stale version writes nothing": onEngine(staleCommitWritesNothing),
+		"settings are compared and never written":    onEngine(settingsAreCompared),
 		"of racing commits exactly one wins":         onEngine(oneRacingCommitWins),
 		"the database refuses an overdraft":          onEngine(databaseRefusesOverdraft),
 		"scans follow the byte order of keys":        onEngine(scansFollowKeys),
@@ -77,6 +79,27 @@ func staleCommitWritesNothing(t *testing.T, engine store.Engine) {
 		}
 	}
 	commit(t, engine, replace(current, current), store.Change{Key: keyOf(t, "missing")})
+}
+
+func settingsAreCompared(t *testing.T, engine store.Engine) {
+	asset := func(code string, version int64) *ledger.Asset {
+		return &ledger.Asset{Head: ledger.Head{ID: code, Version: version}}
+	}
+	unchanged := func(a *ledger.Asset) store.Change { return store.Change{Key: store.Assets.Key(a.ID), Old: a, New: a} }
+	absent := func(code string) store.Change { return store.Change{Key: store.Assets.Key(code)} }
+	gold := asset("GOLD", 2)
+	commit(t, engine, store.Change{Key: store.Assets.Key("GOLD"), New: gold})
+
+	for _, stale := range [][]store.Change{
+		{unchanged(asset("GOLD", 1))}, {absent("GOLD")}, {unchanged(asset("LEAD", 1))}, {absent("GOLD"), unchanged(asset("LEAD", 1))},
+	} {
+		requireErrorAs[*store.ConflictError](t, engine.Commit(t.Context(), append(stale, insert(wallet(t, "a", 1, 0)))))
+		require.Nil(t, stored(t, engine, "a"))
+	}
+	// No comparison has changed the setting, and comparisons do not conflict with each other.
+	require.NoError(t, errors.Join(race(16, func(i int) error {
+		return engine.Commit(t.Context(), []store.Change{unchanged(gold), absent("LEAD"), insert(wallet(t, fmt.Sprint(i), 1, 0))})
+	})...))
 }
 
 func oneRacingCommitWins(t *testing.T, engine store.Engine) {
