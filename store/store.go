@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"dompet/ledger"
 )
 
@@ -28,8 +26,7 @@ func (e *RetriesExhaustedError) Error() string {
 const (
 	defaultMaxTries = 100
 	// patience bounds a request's wait for its turn, and each call to the database.
-	patience      = 10 * time.Second
-	cachedRecords = 50_000
+	patience = 10 * time.Second
 )
 
 // Options tune a store. The zero value suits production.
@@ -49,7 +46,7 @@ type Options struct {
 type Store struct {
 	engine  Engine
 	options Options
-	cache   *lru.Cache[Key, Record]
+	cache   *cache
 	queue   *queue
 	reads   map[*Kind]*sharedReads
 	feed    feed
@@ -64,8 +61,7 @@ func Open(ctx context.Context, engine Engine, options Options) (*Store, error) {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	s := &Store{engine: engine, options: options, reads: map[*Kind]*sharedReads{}}
-	s.cache, _ = lru.New[Key, Record](cachedRecords) // It fails only for a size below one.
+	s := &Store{engine: engine, options: options, cache: newCache(), reads: map[*Kind]*sharedReads{}}
 	s.queue = newQueue(options.MaxGroup, s.run)
 	s.feed.engine = engine
 	for _, kind := range Kinds {

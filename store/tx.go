@@ -25,9 +25,9 @@ type Tx struct {
 
 type slot struct {
 	Change
-	cached bool // Old came from the cache
-	used   bool
-	step   int // that last raised New's version
+	guessed bool // Old came from the cache
+	used    bool
+	step    int // that last raised New's version
 }
 
 type undo struct {
@@ -67,11 +67,8 @@ func (tx *Tx) Load(keys ...Key) {
 		}
 		s := &slot{Change: Change{Key: key}}
 		tx.slots[key] = s
-		if key.Kind.Cached {
-			s.Old, s.cached = tx.store.cache.Get(key)
-			s.New = s.Old
-		}
-		if !s.cached {
+		s.Old, s.guessed = tx.store.cache.guess(key)
+		if s.New = s.Old; !s.guessed {
 			missing[key.Kind] = append(missing[key.Kind], key.ID)
 		}
 	}
@@ -92,10 +89,8 @@ func (tx *Tx) fetch(kind *Kind, ids []string) error {
 		s.Old, s.New = record, record
 	}
 	for _, id := range ids {
-		// Of absent records only settings are worth remembering.
-		if s := tx.slots[Key{kind, id}]; kind.Cached && (s.Old != nil || kind.Shared) {
-			tx.store.cache.Add(s.Key, s.Old)
-		}
+		key := Key{kind, id}
+		tx.store.cache.loaded(key, tx.slots[key].Old)
 	}
 	return nil
 }

@@ -87,8 +87,8 @@ func (s *Store) attempt(ctx context.Context, tx *Tx, group []*ticket) error {
 		return err
 	}
 	for _, change := range changes {
-		if change.Kind.Cached && change.Writes() {
-			s.cache.Add(change.Key, change.New)
+		if change.Writes() {
+			s.cache.committed(change.Key, change.New)
 		}
 	}
 	return nil
@@ -104,12 +104,12 @@ func decide(decision func(*Tx) error, tx *Tx) (err error) {
 	return decision(tx)
 }
 
-// retry sends a group back to the queue: at once if the cache was stale, else after a pause.
+// retry sends a group back to the queue: at once if the cache guessed wrong, else after a pause.
 func (s *Store) retry(tx *Tx, group []*ticket, conflict *ConflictError) {
 	pause := jitter()
 	for _, key := range conflict.Moved {
-		s.cache.Remove(key)
-		if tx.slots[key].cached {
+		s.cache.moved(key)
+		if tx.slots[key].guessed {
 			pause = 0
 		} else {
 			s.queue.contest(key)

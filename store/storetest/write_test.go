@@ -44,6 +44,13 @@ func add(t *testing.T, name string, amount int64, verdict func(ledger.Wallet) er
 
 func accept(ledger.Wallet) error { return nil }
 
+func ifCovered(w ledger.Wallet) error {
+	if w.Balance.IsNegative() {
+		return errRefused
+	}
+	return nil
+}
+
 func requireBalance(t *testing.T, s *store.Store, name string, balance int64) {
 	t.Helper()
 	require.Equal(t, ledger.Units(balance), stored(t, s.Engine(), name).Balance)
@@ -96,12 +103,7 @@ func refusalIsCurrent(t *testing.T, db Database) {
 	stale, other := db.Open(t, store.Options{}), db.Open(t, store.Options{})
 	require.NoError(t, stale.Write(t.Context(), add(t, "a", 1, accept)))
 	require.NoError(t, other.Write(t.Context(), add(t, "a", 9, accept)))
-	require.NoError(t, stale.Write(t.Context(), add(t, "a", -10, func(w ledger.Wallet) error {
-		if w.Balance.IsNegative() {
-			return errRefused
-		}
-		return nil
-	})))
+	require.NoError(t, stale.Write(t.Context(), add(t, "a", -10, ifCovered)))
 	requireBalance(t, other, "a", 0)
 }
 
@@ -150,7 +152,7 @@ func lostReplyIsNoRefusal(t *testing.T, db Database) {
 	require.NoError(t, s.Write(t.Context(), add(t, "a", 10, accept)))
 	var answer store.Answer
 	pay := store.Request{Decide: func(tx *store.Tx) (err error) {
-		answer, err = tx.Once(store.Intent{ReceiptID: idOf(t, "key")}, func(*ledger.Receipt) error { return add(t, "a", -10, accept).Decide(tx) })
+		answer, err = tx.Once(store.Intent{ReceiptID: idOf(t, "key")}, func(*ledger.Receipt) error { return add(t, "a", -10, ifCovered).Decide(tx) })
 		return err
 	}}
 
