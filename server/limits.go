@@ -43,6 +43,7 @@ const (
 
 const (
 	headerTimeout    = 10 * time.Second
+	turnTimeout      = 20 * time.Second
 	readTimeout      = 30 * time.Second
 	operationTimeout = 30 * time.Second
 	writeTimeout     = 30 * time.Second

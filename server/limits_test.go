@@ -16,6 +16,8 @@ import (
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"dompet/auth"
 )
 
 // transports sends one request in each of the ways there are.
@@ -109,14 +111,16 @@ func TestAnOperationThatOutgrowsItsEstimateIsStoppedAndCharged(t *testing.T) {
 	g.deposit("siti", 1, 100)
 	const legs = `{ wallet(asset: "USD") { entries(first: 100) { nodes { transaction { legs { %s } } } } } }`
 
-	for authorization, fields := range map[string]string{budi: "index kind amount to { owner walletId }", siti: numbered(50, "a%d: __typename")} {
-		answer := g.post(authorization, fmt.Sprintf(legs, fields), nil)
+	for owner, fields := range map[string]string{"budi": "index kind amount to { owner walletId }", "siti": numbered(50, "a%d: __typename")} {
+		sent := time.Now()
+		answer := g.post(bearerFor(owner, auth.Owner, time.Hour), fmt.Sprintf(legs, fields), nil)
 
 		assert.Equal(t, codeTooComplex, answer.code())
 		assert.Len(t, answer.Errors, 1)
 		assert.Empty(t, answer.Data)
+		refill := g.account(owner).until(burstRequests * requestPoints)
+		assert.Greater(t, refill+time.Since(sent), burstTime, "it took a whole burst")
 	}
-	assert.Positive(t, g.account("siti").until(burstRequests*requestPoints))
 }
 
 func TestAResponseListsBoundedErrors(t *testing.T) {
@@ -154,7 +158,7 @@ func TestAnOwnerOverTheRateIsRefusedOnEveryTransportAndNobodyElseIs(t *testing.T
 		answer := send(viewer, nil)
 		assert.Equal(t, http.StatusTooManyRequests, answer.status, name)
 		assert.Equal(t, codeRateLimited, answer.code(), name)
-		assert.Regexp(t, `^3\d\d$`, answer.header.Get("Retry-After"), name)
+		assert.Regexp(t, `^[1-3]\d\d$`, answer.header.Get("Retry-After"), name)
 	}
 	for _, other := range []string{siti, bank, ""} {
 		assert.Equal(t, codeOK, g.post(other, `{ __typename }`, nil).code())

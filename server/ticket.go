@@ -52,9 +52,7 @@ func (t *ticket) takeCostlyTurn(ctx context.Context) *failure {
 }
 
 func (t *ticket) hold(ctx context.Context, turns chan struct{}) *failure {
-	select {
-	case turns <- struct{}{}:
-	case <-ctx.Done():
+	if !acquire(ctx, turns) {
 		return unavailable("earlier requests took too long")
 	}
 	t.held = append(t.held, turns)
@@ -64,6 +62,21 @@ func (t *ticket) hold(ctx context.Context, turns chan struct{}) *failure {
 		return overRate(ctx, t.account.until(requestPoints))
 	}
 	return nil
+}
+
+func acquire(ctx context.Context, turns chan struct{}) bool {
+	select {
+	case turns <- struct{}{}: // the usual case, which needs no timer
+		return true
+	default:
+	}
+	select {
+	case turns <- struct{}{}:
+		return true
+	case <-time.After(turnTimeout):
+	case <-ctx.Done():
+	}
+	return false
 }
 
 // leave ends the turns that the request holds.
