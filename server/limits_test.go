@@ -36,11 +36,11 @@ func (g *gateway) transports(authorization string) map[string]func(query string,
 }
 
 func doublingFragments(count int) string {
-	query := "{ ...F0 } "
+	query := []byte("{ ...F0 } ")
 	for i := range count {
-		query += fmt.Sprintf("fragment F%d on Query { ...F%d ...F%[2]d } ", i, i+1)
+		query = fmt.Appendf(query, "fragment F%d on Query { ...F%d ...F%[2]d } ", i, i+1)
 	}
-	return query + fmt.Sprintf("fragment F%d on Query { __typename }", count)
+	return fmt.Sprintf("%s fragment F%d on Query { __typename }", query, count)
 }
 
 const nestedPages = `query ($n: Int!) {

@@ -102,7 +102,7 @@ func (p *peer) closeCode() websocket.StatusCode {
 }
 
 func (g *gateway) events(authorization, query string) *bufio.Reader {
-	response := g.open("POST", "/graphql", request(query, nil), "Authorization", authorization, "Accept", mediaEvents) //nolint:bodyclose // on cleanup
+	response := g.open("POST", "/graphql", request(query, nil), "Authorization", authorization, "Accept", mediaEvents)
 	g.t.Cleanup(func() { response.Body.Close() })
 	require.Equal(g.t, http.StatusOK, response.StatusCode)
 	return bufio.NewReader(response.Body)

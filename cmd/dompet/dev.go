@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net"
-	"os"
 	"strconv"
 	"time"
 
@@ -58,7 +57,7 @@ func (c *serveCommand) startDemo(ctx context.Context, wallets *wallet.Service, a
 	if err := seed(ctx, wallets); err != nil {
 		return fmt.Errorf("seed the demo wallets: %w", err)
 	}
-	links := "\nDompet is running. These links are signed in for a day:\n"
+	links := []byte("\nDompet is running. These links are signed in for a day:\n")
 	for _, link := range []struct {
 		label, path string
 		as          auth.Caller
@@ -73,9 +72,9 @@ func (c *serveCommand) startDemo(ctx context.Context, wallets *wallet.Service, a
 		if err != nil {
 			return err
 		}
-		links += fmt.Sprintf("\n%s\n  http://%s%s#token=%s\n", link.label, address, link.path, token)
+		links = fmt.Appendf(links, "\n%s\n  http://%s%s#token=%s\n", link.label, address, link.path, token)
 	}
-	_, err := fmt.Fprintln(os.Stdout, links)
+	_, err := fmt.Printf("%s\n", links)
 	return err
 }
 
