@@ -33,7 +33,10 @@ func (e *Engine) Commit(ctx context.Context, changes []store.Change) error {
 	}
 	err = e.transact(ctx, func(ctx context.Context) error { return e.apply(ctx, p) })
 	if hasLabel(err, labelTransient) && ctx.Err() == nil {
-		return &store.ConflictError{}
+		err = &store.ConflictError{}
+	}
+	if _, lost := errors.AsType[*store.ConflictError](err); lost {
+		e.suspectAbandoned()
 	}
 	return err
 }

@@ -15,6 +15,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/readpref"
 	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/connstring"
+	"golang.org/x/time/rate"
 
 	"dompet/store"
 )
@@ -34,6 +35,7 @@ type Engine struct {
 	client  *mongo.Client
 	db      *mongo.Database
 	sharded bool
+	sweeps  *rate.Limiter
 
 	reader reader
 }
@@ -48,12 +50,12 @@ func Open(ctx context.Context, uri string) (*Engine, error) {
 	if parsed.Database == "" {
 		return nil, errors.New("the MongoDB URI names no database: add a path, as in mongodb://host/dompet")
 	}
-	client, err := mongo.Connect(options.Client().ApplyURI(uri).
+	client, err := mongo.Connect(options.Client().ApplyURI(uri).SetDriverInfo(signature(parsed.Database)).
 		SetReadPreference(readpref.Primary()).SetReadConcern(readconcern.Majority()).SetWriteConcern(durable))
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{client: client, db: client.Database(parsed.Database)}
+	e := &Engine{client: client, db: client.Database(parsed.Database), sweeps: rate.NewLimiter(rate.Every(sweepInterval), 1)}
 	if err := e.checkServer(ctx); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
