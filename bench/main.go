@@ -18,7 +18,7 @@ import (
 )
 
 type options struct {
-	Scenarios    []string       `arg:"" default:"uniform,hot,single,read,bulk,baseline" help:"Those listed above, or all. Default: ${default}."`
+	Scenarios    []string       `arg:"" optional:"" help:"Those listed above, or all. Default: the first six."`
 	Engine       []string       `default:"sqlite,mongodb" enum:"sqlite,mongodb" help:"Engines to measure: ${default}."`
 	Duration     time.Duration  `short:"d" default:"15s" help:"How long each load is measured (${default}). A fifth as long warms it up."`
 	Wallets      int            `default:"10000" help:"Funded wallets in the store (${default})."`
@@ -110,6 +110,9 @@ func run(ctx context.Context, o options, out io.Writer) error {
 }
 
 func choose(names []string) (chosen []scenario, err error) {
+	if len(names) == 0 {
+		return scenarios[:6], nil
+	}
 	if slices.Contains(names, "all") {
 		return scenarios, nil
 	}
