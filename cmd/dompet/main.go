@@ -16,6 +16,7 @@ import (
 type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Serve the GraphQL API and the console."`
 	Token   tokenCommand   `cmd:"" help:"Print a token signed with the JWT secret."`
+	Verify  verifyCommand  `cmd:"" help:"Audit the store, while it is in use or not."`
 	Shard   shardCommand   `cmd:"" help:"Spread the store over the shards of a MongoDB cluster."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }

@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -40,4 +42,25 @@ func (f storeFlags) openStore(ctx context.Context, options store.Options) (*stor
 	}
 	options.MaxGroup, options.Now = f.MaxGroup, clock
 	return store.Open(ctx, engine, options)
+}
+
+var errNoStore = errors.New("there is no store")
+
+// openExisting opens a store to read it. It creates nothing, so a mistyped name cannot pass for an empty ledger.
+func (f storeFlags) openExisting(ctx context.Context) (store.Engine, error) {
+	if _, err := os.Stat(f.Store); errors.Is(err, os.ErrNotExist) && f.Store != "" && !strings.Contains(f.Store, "://") {
+		return nil, fmt.Errorf("%w at %s: DOMPET_STORE or --store names it", errNoStore, f.Store)
+	}
+	engine, err := f.openEngine(ctx)
+	if err != nil {
+		return nil, err
+	}
+	exists, err := store.Exists(ctx, engine)
+	if err == nil && !exists {
+		err = fmt.Errorf("%w in the database that DOMPET_STORE or --store names", errNoStore)
+	}
+	if err != nil {
+		return nil, errors.Join(err, engine.Close())
+	}
+	return engine, nil
 }

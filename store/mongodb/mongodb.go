@@ -158,6 +158,7 @@ const (
 	codeNamespaceExists  = 48
 	codeWriteConflict    = 112
 	codeFailedValidation = 121
+	codeSnapshotTooOld   = 239
 	codeDuplicateKey     = 11000
 )
 

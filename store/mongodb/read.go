@@ -2,6 +2,8 @@ package mongodb
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"math"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -35,7 +37,8 @@ func (e *Engine) Recent() store.Reader { return e.reader }
 // server's minSnapshotHistoryWindowInSeconds, which is 300 by default.
 func (e *Engine) Snapshot(ctx context.Context, read func(store.Reader) error) error {
 	// This read makes the router, and the majority's view, catch up with every acknowledged commit.
-	if _, err := e.Current().Scan(ctx, store.Receipts.ByID.Under("", 1)); err != nil {
+	_, err := e.Current().Scan(ctx, store.Receipts.ByID.Under("", 1))
+	if _, damaged := errors.AsType[*store.RecordError](err); err != nil && !damaged {
 		return err
 	}
 	session, err := e.client.StartSession(options.Session().SetSnapshot(true))
@@ -43,7 +46,10 @@ func (e *Engine) Snapshot(ctx context.Context, read func(store.Reader) error) er
 		return err
 	}
 	defer session.EndSession(ctx)
-	return read(reader{e.reader.collections, session})
+	if err = read(reader{e.reader.collections, session}); hasCode(err, codeSnapshotTooOld) {
+		return fmt.Errorf("MongoDB dropped the snapshot before it was read to the end: raise the server's minSnapshotHistoryWindowInSeconds: %w", err)
+	}
+	return err
 }
 
 func (r reader) Get(ctx context.Context, kind *store.Kind, ids []string) ([]store.Record, error) {
