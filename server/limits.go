@@ -34,6 +34,7 @@ const (
 	requestPoints = 250
 	// A request estimated above costlyPoints runs only beside cheap ones.
 	costlyPoints     = 2_500
+	largeWriteFactor = 4
 	lookupPoints     = 25
 	pageRowPoints    = 4
 	inputValuePoints = 2

@@ -16,6 +16,7 @@ import (
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/vektah/gqlparser/v2/ast"
 
 	"dompet/auth"
 )
@@ -121,6 +122,12 @@ func TestAnOperationThatOutgrowsItsEstimateIsStoppedAndCharged(t *testing.T) {
 		refill := g.account(owner).until(burstRequests * requestPoints)
 		assert.Greater(t, refill+time.Since(sent), burstTime, "it took a whole burst")
 	}
+}
+
+func TestOnlyALargeMutationPaysExtra(t *testing.T) {
+	assert.Equal(t, 100, price(ast.Mutation, 100))
+	assert.Equal(t, 250+4*750, price(ast.Mutation, 1000))
+	assert.Equal(t, 1000, price(ast.Query, 1000))
 }
 
 func TestAResponseListsBoundedErrors(t *testing.T) {

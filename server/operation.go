@@ -196,10 +196,18 @@ func (o *operation) collect(ctx context.Context, step graphql.ResponseHandler) (
 		if o.meter.exceeded() {
 			response = tooCostly(o.meter.limit).response()
 		}
-		o.ticket.spend(int(o.meter.points.Swap(0)))
+		o.ticket.spend(price(o.kind(), int(o.meter.points.Swap(0))))
 		o.errors.Store(0)
 	}()
 	return step(ctx)
+}
+
+// price makes a large mutation dear, because everyone else's writes wait for its commit.
+func price(kind ast.Operation, points int) int {
+	if kind == ast.Mutation && points > requestPoints {
+		return requestPoints + (points-requestPoints)*largeWriteFactor
+	}
+	return points
 }
 
 // present decides what a client learns of err. It drops errors past the limit, since gqlgen's work grows with their square.
