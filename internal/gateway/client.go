@@ -3,6 +3,7 @@ package gateway
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net"
@@ -17,6 +18,8 @@ const requestTimeout = time.Minute
 type Client struct {
 	Address string
 	Token   string
+	// Timeout bounds a request. Zero is a minute.
+	Timeout time.Duration
 
 	conn              net.Conn
 	reader            *bufio.Reader
@@ -87,7 +90,7 @@ func (c *Client) exchange(body []byte) (reusable bool, err error) {
 	fmt.Fprintf(&c.request, "POST /graphql HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\n"+
 		"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n", c.Address, c.Token, len(body))
 	c.request.Write(body)
-	if err := c.conn.SetDeadline(time.Now().Add(requestTimeout)); err != nil {
+	if err := c.conn.SetDeadline(time.Now().Add(cmp.Or(c.Timeout, requestTimeout))); err != nil {
 		return false, err
 	}
 	if _, err := c.request.WriteTo(c.conn); err != nil {
