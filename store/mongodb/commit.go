@@ -3,7 +3,9 @@ package mongodb
 import (
 	"context"
 	"errors"
+	"slices"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"dompet/store"
@@ -49,7 +51,11 @@ func (e *Engine) plan(changes []store.Change) (*plan, error) {
 	// The server batches neighbouring inserts, and a lost race for a wallet shows before any of them.
 	var p plan
 	for _, kind := range store.Kinds {
+		locking := kind.Floor != nil && slices.ContainsFunc(byKind[kind], store.Change.Writes)
 		for _, change := range byKind[kind] {
+			if locking && !change.Writes() {
+				p.lock(e.db.Name(), change)
+			}
 			if err := p.add(e.db.Name(), change); err != nil {
 				return nil, &store.RecordError{Key: change.Key, Err: err}
 			}
@@ -80,6 +86,25 @@ func (p *plan) add(database string, change store.Change) error {
 	p.writes = append(p.writes, mongo.ClientBulkWrite{Database: database, Collection: change.Kind.Name, Model: model})
 	p.keys = append(p.keys, change.Key)
 	return err
+}
+
+// lock makes a write and undoes it, for a wallet that is only read by a commit that changes others.
+// A read locks nothing, so two such commits could each rest on what the other replaces.
+func (p *plan) lock(database string, change store.Change) {
+	id, mark := bson.M{"_id": change.ID}, bson.M{"locked": true}
+	models := []mongo.ClientWriteModel{&mongo.ClientInsertOneModel{Document: id}, &mongo.ClientDeleteOneModel{Filter: id}}
+	if change.Old != nil {
+		models = []mongo.ClientWriteModel{
+			&mongo.ClientUpdateOneModel{Filter: id, Update: bson.M{"$set": mark}},
+			&mongo.ClientUpdateOneModel{Filter: id, Update: bson.M{"$unset": mark}},
+		}
+		p.expected.matched += 2
+		p.expected.modified += 2
+	}
+	for _, model := range models {
+		p.writes = append(p.writes, mongo.ClientBulkWrite{Database: database, Collection: change.Kind.Name, Model: model})
+		p.keys = append(p.keys, change.Key)
+	}
 }
 
 func (e *Engine) apply(ctx context.Context, p *plan) error {

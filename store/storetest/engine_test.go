@@ -22,6 +22,7 @@ func TestEngine(t *testing.T) {
 		"a commit on a stale version writes nothing": onEngine(staleCommitWritesNothing),
 		"settings are compared and never written":    onEngine(settingsAreCompared),
 		"of racing commits exactly one wins":         onEngine(oneRacingCommitWins),
+		"two commits cannot each miss the other":     onEngine(crossedCommitsConflict),
 		"the database refuses an overdraft":          onEngine(databaseRefusesOverdraft),
 		"scans follow the byte order of keys":        onEngine(scansFollowKeys),
 		"a snapshot does not see later commits":      onEngine(snapshotStandsStill),
@@ -115,6 +116,29 @@ func oneRacingCommitWins(t *testing.T, engine store.Engine) {
 		}
 		before = stored(t, engine, "a")
 		require.Equal(t, wallet(t, "a", version, int64(winner)), before)
+	}
+}
+
+// Each commit rests on the wallet that the other writes. If both won, no order would explain them.
+func crossedCommitsConflict(t *testing.T, engine store.Engine) {
+	for round := range 20 {
+		names := []string{fmt.Sprint("a", round), fmt.Sprint("b", round)}
+		before, version := make([]store.Record, 2), int64(1)
+		if exist := round%2 == 0; exist {
+			a, b := wallet(t, names[0], 1, 0), wallet(t, names[1], 1, 0)
+			commit(t, engine, insert(a), insert(b))
+			before, version = []store.Record{a, b}, 2
+		}
+		errs := race(2, func(i int) error {
+			return engine.Commit(t.Context(), []store.Change{
+				{Key: keyOf(t, names[i]), Old: before[i], New: wallet(t, names[i], version, 5)},
+				{Key: keyOf(t, names[1-i]), Old: before[1-i], New: before[1-i]},
+			})
+		})
+		requireErrorAs[*store.ConflictError](t, errors.Join(errs...))
+		if winner := slices.Index(errs, nil); winner >= 0 {
+			require.Equal(t, store.Wallets.Of(before[1-winner]), stored(t, engine, names[1-winner]))
+		}
 	}
 }
 
