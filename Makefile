@@ -16,7 +16,7 @@ NPM          := $(shell command -v npm)
 NODE_MODULES := web/node_modules/.package-lock.json
 CONSOLE      := web/static/build/index.html
 
-.PHONY: help run run-mongodb build web test test-go test-web test-clients test-packages generate lint lint-go lint-web bench install dist
+.PHONY: help run run-mongodb build web test test-go test-web test-clients test-packages generate lint lint-go lint-web bench chaos install dist
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -74,6 +74,10 @@ lint-go:
 bench: build ## Measure bin/dompet on both engines; ARGS=-h lists the choices
 	@scripts/need mongod mongodb || true
 	DOMPET_TEST_BINARY='$(CURDIR)/bin/dompet' go run ./bench $(ARGS)
+
+chaos: build ## Break gateways and databases under load, for about ten minutes; ARGS='-run /sqlite -seed 7' narrows it
+	@scripts/need mongod mongodb
+	DOMPET_TEST_BINARY='$(CURDIR)/bin/dompet' go test ./chaos -count=1 -v -parallel 2 -timeout 1h -long $(ARGS)
 
 install: build ## Install dompet in PREFIX/bin (default ~/.local/bin)
 	install -d '$(DESTDIR)$(PREFIX)/bin'

@@ -131,7 +131,8 @@ func (c *client) move() {
 func (c *client) postLegs() { c.ask(c.anyGateway(), "post", []leg{c.anyLeg(), c.anyLeg(), c.anyLeg()}) }
 
 func (c *client) postMany() {
-	postings := make([][]leg, c.batch)
+	// Half are so short that a wallet is often read for a refusal, and not written.
+	postings := make([][]leg, []int{2, c.batch}[c.dice.IntN(2)])
 	for i := range postings {
 		postings[i] = []leg{c.anyLeg()}
 	}
