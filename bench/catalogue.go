@@ -4,13 +4,14 @@ import "context"
 
 // row is one line of the width scenario.
 type row struct {
-	name string
-	run  func(ctx context.Context, w *widthRig, name string) error
+	name       string
+	operations []operation
+	run        func(ctx context.Context, w *widthRig, name string) error
 }
 
 // sent is a row whose clients each send the operations in turn, timed together.
 func sent(name string, clients int, operations ...operation) row {
-	return row{name, func(ctx context.Context, w *widthRig, name string) error {
+	return row{name, operations, func(ctx context.Context, w *widthRig, name string) error {
 		return w.measureAs(ctx, name, load{clients: clients, step: w.chain(operations...)})
 	}}
 }
@@ -38,6 +39,7 @@ var (
 	createSchedule = mutation(`createSchedule(input:{idempotencyKey:$key,start:$start,timeZone:"UTC",legs:[{transfer:{`+payment+`}}]})`, `schedule{id}`)
 	createEndpoint = mutation(`createWebhookEndpoint(input:{idempotencyKey:$key,url:$url,events:[TRANSACTION_POSTED]})`, `endpoint{id}`)
 	deleteEndpoint = mutation(`deleteWebhookEndpoint(id:$newID)`, ``)
+	postMany       = operation{document: `mutation{postMany(inputs:$inputs){transaction{id} error{code}}}`, times: 100}
 	defineAsset    = mutation(`defineAsset(input:{code:"GEM",scale:0,name:$key})`, `asset{id}`)
 )
 
@@ -94,7 +96,7 @@ var catalogue = []row{
 		wanting(`"INSUFFICIENT_BALANCE"`)),
 	busy("transfer, replayed", keyedTransfer.wanting(`"replayed":true`)),
 	sent("post, 100 legs", 4, mutation(`post(input:{idempotencyKey:$key,legs:$legs})`, posted)),
-	sent("postMany, 100 postings", 4, mutation(`postMany(inputs:$inputs)`, posted)),
+	sent("postMany, 100 postings", 4, postMany),
 	busy("refund", mutation(`refund(input:{idempotencyKey:$key,transactionId:$transactionID,amount:"0.01"})`, posted)),
 	busy("hold + capture", placeHold, mutation(`captureHold(input:{idempotencyKey:$key,holdId:$newID})`, posted)),
 	busy("hold + release", placeHold, mutation(`releaseHold(input:{idempotencyKey:$key,holdId:$newID})`, `hold{id}`)),
@@ -103,8 +105,8 @@ var catalogue = []row{
 	sent("endpoint's 3 steps", 1, createEndpoint, mutation(`updateWebhookEndpoint(input:{id:$newID,rotateSecret:true})`, `secret`), deleteEndpoint),
 	sent("redeliver", 1, mutation(`redeliver(id:$deliveryID)`, `delivery{id}`)),
 
-	{"walletChanged, opened", opened(`subscription($id:ID!){walletChanged(id:$id){balance}}`)},
-	{"entryPosted, opened", opened(`subscription($id:ID!){entryPosted(walletId:$id,afterSequence:0){amount}}`)},
-	{"transfer, RS256 owners", ownersTransfer},
-	{"transfer, watched", watchedTransfers},
+	opened("walletChanged, opened", `subscription($id:ID!){walletChanged(id:$id){balance}}`),
+	opened("entryPosted, opened", `subscription($id:ID!){entryPosted(walletId:$id,afterSequence:0){amount}}`),
+	{name: "transfer, RS256 owners", run: ownersTransfer},
+	{name: "transfer, watched", run: watchedTransfers},
 }

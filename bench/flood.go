@@ -15,15 +15,15 @@ import (
 	"dompet/internal/gateway"
 )
 
-const flooder, bystander = 0, 1
+const bystander = 1
 
 // floods are requests that grow with a size, up to the most that the API could allow.
 var floods = []struct {
 	name    string
 	most    int
-	request func(size int) object
+	request func(flooder, size int) object
 }{
-	{"reads", 100, func(pages int) object {
+	{"reads", 100, func(_, pages int) object {
 		var fields strings.Builder
 		for i := range pages {
 			fmt.Fprintf(&fields, "a%d:entries(first:100){...page}", i)
@@ -31,10 +31,10 @@ var floods = []struct {
 		return object{"query": `{wallet(asset:"USD"){` + fields.String() + `}}` +
 			`fragment page on EntryConnection{nodes{amount transaction` + legFields + `}}`}
 	}},
-	{"writes", 1000, func(postings int) object {
+	{"writes", 1000, func(flooder, postings int) object {
 		inputs := make([]object, postings)
 		for i := range inputs {
-			leg := object{"from": object{"owner": owner(flooder)}, "to": object{"owner": owner(2 + i%100)}, "asset": "USD", "amount": "0.01"}
+			leg := object{"from": object{"owner": owner(flooder)}, "to": object{"owner": owner(flooder + 1 + i%100)}, "asset": "USD", "amount": "0.01"}
 			inputs[i] = object{"idempotencyKey": freshKey(), "legs": []object{{"transfer": leg}}}
 		}
 		return object{"query": `mutation($inputs:[PostInput!]!){postMany(inputs:$inputs){transaction{id}}}`, "variables": object{"inputs": inputs}}
@@ -42,9 +42,6 @@ var floods = []struct {
 }
 
 func flood(ctx context.Context, r *rig) error {
-	if err := r.postAll(ctx, 100, func(int) movement { return r.randomTransfer(flooder) }); err != nil {
-		return err
-	}
 	token := gateway.Token(owner(bystander), auth.Owner)
 	// A pause that keeps the bystander within an owner's rate.
 	paying := load{clients: 1, pause: 25 * time.Millisecond, step: func(c *client) error {
@@ -57,12 +54,22 @@ func flood(ctx context.Context, r *rig) error {
 	}
 	r.report("none", "%v", calm)
 
+	flooder := bystander
 	for _, f := range floods {
-		size := sort.Search(f.most, func(i int) bool { return r.floodOnce(ctx, f.request(i+1)) != nil })
+		// Each probe, and then the flood, comes from a new owner, whose allowance is whole.
+		size := sort.Search(f.most, func(i int) bool {
+			flooder++
+			err = r.floodOnce(ctx, flooder, f.request(flooder, i+1))
+			return err != nil
+		})
 		if size == 0 {
-			return fmt.Errorf("the smallest flood of %s: %w", f.name, r.floodOnce(ctx, f.request(1)))
+			return fmt.Errorf("the smallest flood of %s: %w", f.name, err)
 		}
-		stop := r.startFlood(ctx, func() object { return f.request(size) })
+		flooder++
+		if err := r.postAll(ctx, 100, func(int) movement { return r.randomTransfer(flooder) }); err != nil {
+			return err
+		}
+		stop := startFlood(ctx, func(ctx context.Context) error { return r.floodOnce(ctx, flooder, f.request(flooder, size)) })
 		res, err := r.measure(ctx, paying)
 		served := stop()
 		if err != nil {
@@ -74,7 +81,7 @@ func flood(ctx context.Context, r *rig) error {
 }
 
 // floodOnce sends a request as the flooder, waiting out the rate limit.
-func (r *rig) floodOnce(ctx context.Context, request object) error {
+func (r *rig) floodOnce(ctx context.Context, flooder int, request object) error {
 	c := r.gateways[0].Client(owner(flooder), auth.Owner)
 	defer c.Close()
 	body, err := json.Marshal(request)
@@ -94,7 +101,7 @@ func (r *rig) floodOnce(ctx context.Context, request object) error {
 }
 
 // startFlood keeps 16 requests in flight until stop, which returns how many were served.
-func (r *rig) startFlood(ctx context.Context, request func() object) (stop func() int64) {
+func startFlood(ctx context.Context, send func(context.Context) error) (stop func() int64) {
 	var (
 		served   atomic.Int64
 		flooders sync.WaitGroup
@@ -103,7 +110,7 @@ func (r *rig) startFlood(ctx context.Context, request func() object) (stop func(
 	for range 16 {
 		flooders.Go(func() {
 			for ctx.Err() == nil {
-				if r.floodOnce(ctx, request()) == nil {
+				if send(ctx) == nil {
 					served.Add(1)
 				}
 			}

@@ -11,7 +11,7 @@ import (
 	"dompet/internal/process"
 )
 
-// load is a closed loop: each client takes its next step when its last one ends.
+// load is a closed loop: each client takes its next step when its last one ends, and takes at least one.
 type load struct {
 	clients int
 	batch   int           // operations in a step; 0 means 1
@@ -55,7 +55,8 @@ func (r *rig) measure(ctx context.Context, l load) (result, error) {
 		clients.Go(func() {
 			c := r.client(number)
 			defer c.Close()
-			for start := time.Now(); start.Before(until) && ctx.Err() == nil; start = time.Now() {
+			for more := true; more; more = time.Now().Before(until) && ctx.Err() == nil {
+				start := time.Now()
 				err := l.step(c)
 				end := time.Now()
 				mu.Lock()

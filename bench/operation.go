@@ -15,7 +15,8 @@ import (
 type operation struct {
 	document string
 	values   values // these override the rig's
-	want     string // text that the answer must hold; by default "error":null from a mutation
+	times    int    // how often the answer must hold want; 0 means once
+	want     string // text that the answer must hold; by default, an id
 }
 
 // object is a JSON object.
@@ -83,7 +84,7 @@ func (r *rig) prepare(o operation) sender {
 		if c.body, err = json.Marshal(object{"query": document, "variables": variables}); err != nil {
 			return "", err
 		}
-		answer, err := c.send(cmp.Or(o.want, `"id":`), 1)
+		answer, err := c.send(cmp.Or(o.want, `"id":`), max(1, o.times))
 		if match := firstID.FindSubmatch(answer); match != nil {
 			id = string(match[1])
 		}

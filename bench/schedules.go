@@ -15,8 +15,7 @@ func localTime(t time.Time) func() any { return constant(t.UTC().Format("2006-01
 func schedules(ctx context.Context, r *rig) error {
 	count := r.scaled(100_000)
 	start := time.Now()
-	waiting, err := r.repeat(ctx, count, createSchedule.with(values{"start": constant(farFuture)}))
-	if err != nil {
+	if _, err := r.repeat(ctx, count, createSchedule.with(values{"start": constant(farFuture)})); err != nil {
 		return err
 	}
 	creation := time.Since(start)
@@ -26,7 +25,7 @@ func schedules(ctx context.Context, r *rig) error {
 	if err != nil {
 		return err
 	}
-	r.report(fmt.Sprint(len(waiting), " not due"), "%.2f%% of a core + mongod %.2f%%",
+	r.report(fmt.Sprint(count, " not due"), "%.2f%% of a core + mongod %.2f%%",
 		100*used.gatewayCPU.Seconds()/r.Duration.Seconds(), 100*used.mongodCPU.Seconds()/r.Duration.Seconds())
 
 	if err := r.startLag(ctx); err != nil {

@@ -80,9 +80,15 @@ func (r *rig) makeFixtures(ctx context.Context, hooks *receiver) error {
 		}
 		r.fixtures[pool.name] = oneOf(ids)
 	}
+	if err := r.postAll(ctx, 1000, func(int) movement { return r.randomTransfer(0) }); err != nil {
+		return err
+	}
 	cursors, times, err := r.walkStatement()
-	r.fixtures["deepCursor"], r.fixtures["time"] = oneOf(cursors[len(cursors)/2:]), oneOf(times)
-	return err
+	if err != nil {
+		return err
+	}
+	r.fixtures["deepCursor"], r.fixtures["time"] = oneOf(cursors[len(cursors)/2:len(cursors)-1]), oneOf(times) // the last page may be short
+	return nil
 }
 
 func hundred(item func() any) func() any {
@@ -120,8 +126,8 @@ func (r *rig) walkStatement() (cursors, times []string, err error) {
 }
 
 // opened times a subscription from dialling to its first event. Each has a caller of its own, as streams are limited by caller.
-func opened(subscription string) func(context.Context, *widthRig, string) error {
-	return func(ctx context.Context, w *widthRig, name string) error {
+func opened(name, subscription string) row {
+	return row{name, []operation{{document: subscription}}, func(ctx context.Context, w *widthRig, name string) error {
 		return w.measureAs(ctx, name, load{clients: 16, step: func(*client) error {
 			stream, err := w.gateways[0].Client(freshKey(), auth.Read).Subscribe(ctx, subscription, object{"id": w.fixtures["walletID"]()})
 			if err != nil {
@@ -130,7 +136,7 @@ func opened(subscription string) func(context.Context, *widthRig, string) error 
 			defer stream.Close()
 			return stream.Next(ctx, nil)
 		}})
-	}
+	}}
 }
 
 func ownersTransfer(ctx context.Context, w *widthRig, name string) (err error) {
@@ -140,7 +146,7 @@ func ownersTransfer(ctx context.Context, w *widthRig, name string) (err error) {
 			return err
 		}
 	}
-	return w.measureAs(ctx, name, load{clients: 64, step: func(c *client) error {
+	return w.measureAs(ctx, name, load{clients: min(64, len(tokens)), step: func(c *client) error {
 		payer := rand.IntN(len(tokens))
 		c.Token = tokens[payer]
 		return c.transfer(w.randomTransfer(payer))
