@@ -13,8 +13,12 @@ RACE   = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 WITH_MONGODB = $$(scripts/need mongod mongodb && echo go run ./internal/mongotest/with)
 
 NPM          := $(shell command -v npm)
+CHROMIUM     ?= $(shell command -v chromium)
 NODE_MODULES := web/node_modules/.package-lock.json
 CONSOLE      := web/static/build/index.html
+
+# Says what was left out, which only CI treats as a failure.
+skip = echo 'SKIPPED: $(1).'; test "$$CI" != true
 
 .PHONY: help run run-mongodb build web test test-go test-web test-clients test-packages generate lint lint-go lint-web bench chaos install dist
 
@@ -42,15 +46,15 @@ $(NODE_MODULES): web/package-lock.json
 
 test: test-go test-clients test-web ## Run every test
 
-test-web: build $(NODE_MODULES) ## Drive the console in Chromium
-	cd web && npm test
+test-web: build ## Drive the console in Chromium
+	@$(if $(and $(NPM),$(CHROMIUM)),cd web && npm test,$(call skip,the console tests need npm and chromium))
 
 test-go: build ## Run the Go tests on both engines; ARGS='-run Hold ./wallet' narrows them
 	@DOMPET_TEST_BINARY='$(CURDIR)/bin/dompet' $(WITH_MONGODB) go test $(RACE) -count=1 $(or $(ARGS),./...)
-	@command -v mongod >/dev/null || echo 'SKIPPED: every test on MongoDB, because there is no mongod.'
+	@command -v mongod >/dev/null || { $(call skip,the tests on MongoDB need mongod); }
 
 test-clients: build $(if $(NPM),clients/node_modules/.package-lock.json) ## Run Apollo, urql, Relay and the stream clients against bin/dompet
-	@$(if $(NPM),cd clients && npm --silent test,echo 'SKIPPED: the GraphQL client tests, because there is no npm.'; test "$$CI" != true)
+	@$(if $(NPM),cd clients && npm --silent test,$(call skip,the GraphQL client tests need npm))
 
 clients/node_modules/.package-lock.json: clients/package-lock.json
 	cd clients && npm ci
