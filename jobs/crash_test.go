@@ -18,6 +18,7 @@ func TestGatewaysThatAreKilledRunNothingTwiceAndLoseNoEvent(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *site) {
 		unreliable := func(n int) int {
 			switch {
+			case n > runs: // It recovers, or the test would wait out the backoff.
 			case n%7 == 0:
 				return 500
 			case n%31 == 0:

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -26,7 +27,14 @@ func URI(t testing.TB) string {
 		skip(t, Variable+" is not set; `make test` starts MongoDB and sets it")
 	}
 	database := "test_" + strings.ToLower(rand.Text())
-	t.Cleanup(func() { require.NoError(t, Drop(context.Background(), server, database)) })
+	t.Cleanup(func() {
+		// A transaction that a killed gateway left open would hold the drop up for a minute. Then the database stays.
+		ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+		defer cancel()
+		if err := Drop(ctx, server, database); !mongo.IsTimeout(err) {
+			require.NoError(t, err)
+		}
+	})
 	return WithDatabase(server, database)
 }
 
