@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"reflect"
+	"sync"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
 
 	"dompet/ledger"
 	"dompet/store"
@@ -79,18 +81,48 @@ func amountOf(decimal bson.Decimal128) (ledger.Amount, error) {
 	return amount, nil
 }
 
-func encode(record store.Record) (bson.Raw, error) {
-	buffer := bytes.NewBuffer(make([]byte, 0, 1024))
-	encoder := bson.NewEncoder(bson.NewDocumentWriter(buffer))
-	encoder.SetRegistry(registry)
-	encoder.UseJSONStructTags()
-	err := encoder.Encode(record)
-	return buffer.Bytes(), err
+// codec is kept between documents, since the driver's buffers cost more to make than to fill.
+type codec struct {
+	buffer  bytes.Buffer
+	encoder *bson.Encoder
+	decoder *bson.Decoder
+}
+
+// A codec that has failed is not put back: it may be in the middle of a document.
+var codecs = sync.Pool{New: func() any {
+	c := new(codec)
+	c.encoder, c.decoder = bson.NewEncoder(bson.NewDocumentWriter(&c.buffer)), bson.NewDecoder(bson.NewDocumentReader(&c.buffer))
+	c.encoder.SetRegistry(registry)
+	c.decoder.SetRegistry(registry)
+	c.encoder.UseJSONStructTags()
+	c.decoder.UseJSONStructTags()
+	return c
+}}
+
+// encode returns a record's fields, followed by its index keys.
+func encode(kind *store.Kind, record store.Record) (bsoncore.Document, error) {
+	c := codecs.Get().(*codec)
+	if err := c.encoder.Encode(record); err != nil {
+		return nil, err
+	}
+	defer codecs.Put(c)
+	defer c.buffer.Reset()
+	document := c.buffer.Bytes()[:c.buffer.Len()-1]
+	for _, index := range kind.Indexes {
+		if key := index.Key(record); key != "" {
+			document = bsoncore.AppendStringElement(document, index.Name, key)
+		}
+	}
+	document, err := bsoncore.AppendDocumentEnd(document, 0)
+	return bytes.Clone(document), err
 }
 
 func decode(document bson.Raw, record store.Record) error {
-	decoder := bson.NewDecoder(bson.NewDocumentReader(bytes.NewReader(document)))
-	decoder.SetRegistry(registry)
-	decoder.UseJSONStructTags()
-	return decoder.Decode(record)
+	c := codecs.Get().(*codec)
+	c.buffer.Write(document)
+	if err := c.decoder.Decode(record); err != nil {
+		return err
+	}
+	codecs.Put(c)
+	return nil
 }

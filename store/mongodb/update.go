@@ -2,6 +2,7 @@ package mongodb
 
 import (
 	"bytes"
+	"iter"
 	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -21,7 +22,7 @@ func modelOf(change store.Change) (mongo.ClientWriteModel, error) {
 	if change.New == nil {
 		return &mongo.ClientDeleteOneModel{Filter: filter}, nil
 	}
-	after, err := documentOf(change.Kind, change.New)
+	after, err := encode(change.Kind, change.New)
 	switch {
 	case err != nil:
 		return nil, err
@@ -30,78 +31,63 @@ func modelOf(change store.Change) (mongo.ClientWriteModel, error) {
 	case change.Old == nil:
 		return &mongo.ClientInsertOneModel{Document: bson.Raw(after)}, nil
 	}
-	before, err := documentOf(change.Kind, change.Old)
+	before, err := encode(change.Kind, change.Old)
 	if err != nil {
 		return nil, err
 	}
-	update, err := difference(before, after)
-	return &mongo.ClientUpdateOneModel{Filter: filter, Update: update}, err
+	return &mongo.ClientUpdateOneModel{Filter: filter, Update: difference(before, after)}, nil
 }
 
 // upserts reports whether a change opens a record that holds a balance.
 func upserts(change store.Change) bool { return change.Old == nil && change.Kind.Floor != nil }
 
-// documentOf returns a record's fields, followed by its index keys.
-func documentOf(kind *store.Kind, record store.Record) (bsoncore.Document, error) {
-	document, err := encode(record)
-	if err != nil {
-		return nil, err
-	}
-	document = document[:len(document)-1]
-	for _, index := range kind.Indexes {
-		if key := index.Key(record); key != "" {
-			document = bsoncore.AppendStringElement(document, index.Name, key)
-		}
-	}
-	return bsoncore.AppendDocumentEnd(document, 0)
-}
-
 // difference returns the update from one document to another. The server does the adding of amounts.
-func difference(before, after bsoncore.Document) (bson.Raw, error) {
-	gone, err := before.Elements()
-	if err != nil {
-		return nil, err
-	}
-	fields, err := after.Elements()
-	if err != nil {
-		return nil, err
-	}
+func difference(before, after bsoncore.Document) bson.Raw {
+	gone := slices.AppendSeq(make([]bsoncore.Element, 0, 32), fieldsOf(before))
 	var inc, set, unset []byte
-	for _, field := range fields {
-		i := slices.IndexFunc(gone, func(old bsoncore.Element) bool { return bytes.Equal(old.KeyBytes(), field.KeyBytes()) })
-		if i < 0 {
-			set = append(set, field...)
+	for field := range fieldsOf(after) {
+		var old bsoncore.Element
+		if i := slices.IndexFunc(gone, func(old bsoncore.Element) bool { return bytes.Equal(old.KeyBytes(), field.KeyBytes()) }); i >= 0 {
+			old, gone[i], gone = gone[i], gone[0], gone[1:]
+		}
+		if bytes.Equal(old, field) {
 			continue
 		}
-		if old := gone[i]; !bytes.Equal(old, field) {
-			if hi, lo, ok := increment(old.Value(), field.Value()); ok {
-				inc = bsoncore.AppendDecimal128Element(inc, field.Key(), hi, lo)
-			} else {
-				set = append(set, field...)
-			}
+		if hi, lo, ok := increment(old, field); ok {
+			inc = bsoncore.AppendDecimal128Element(inc, field.Key(), hi, lo)
+		} else {
+			set = append(set, field...)
 		}
-		gone[i], gone = gone[0], gone[1:]
 	}
 	for _, field := range gone {
 		unset = bsoncore.AppendBooleanElement(unset, field.Key(), true)
 	}
-	var update []byte
-	for operator, operands := range map[string][]byte{"$inc": inc, "$set": set, "$unset": unset} {
+	update := make([]byte, 4, 64+len(inc)+len(set)+len(unset))
+	for i, operands := range [][]byte{inc, set, unset} {
 		if operands != nil {
-			update = bsoncore.AppendDocumentElement(update, operator, bsoncore.BuildDocument(nil, operands))
+			update = bsoncore.BuildDocumentElement(update, []string{"$inc", "$set", "$unset"}[i], operands)
 		}
 	}
-	return bsoncore.BuildDocument(nil, update), nil
+	update, _ = bsoncore.AppendDocumentEnd(update, 0) // It fails only for an index out of range.
+	return update
+}
+
+func fieldsOf(document bsoncore.Document) iter.Seq[bsoncore.Element] {
+	return func(yield func(bsoncore.Element) bool) {
+		for field, rest, ok := bsoncore.ReadElement(document[4:]); ok && yield(field); {
+			field, rest, ok = bsoncore.ReadElement(rest)
+		}
+	}
 }
 
 // increment returns after - before, if both are amounts and a Decimal128 can hold it.
-func increment(before, after bsoncore.Value) (hi, lo uint64, ok bool) {
-	if before.Type != bsoncore.TypeDecimal128 || after.Type != bsoncore.TypeDecimal128 {
+func increment(before, after bsoncore.Element) (hi, lo uint64, ok bool) {
+	if before == nil || before.Value().Type != bsoncore.TypeDecimal128 || after.Value().Type != bsoncore.TypeDecimal128 {
 		return 0, 0, false
 	}
 	// These were encoded a moment ago, so they decode.
-	from, _ := amountOf(bson.NewDecimal128(before.Decimal128()))
-	to, _ := amountOf(bson.NewDecimal128(after.Decimal128()))
+	from, _ := amountOf(bson.NewDecimal128(before.Value().Decimal128()))
+	to, _ := amountOf(bson.NewDecimal128(after.Value().Decimal128()))
 	hi, lo = decimalOf(to.Sub(from)).GetBytes()
 	return hi, lo, to.Sub(from).Fits()
 }
