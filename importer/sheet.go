@@ -3,7 +3,6 @@ package importer
 
 import (
 	"bufio"
-	"crypto/sha256"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -204,17 +203,4 @@ func (r *Row) set(column, value string) {
 	case columnKey:
 		r.Key = value
 	}
-}
-
-// keyLines finds keys that a file uses twice. It keeps a short digest of each, not the key.
-type keyLines map[[16]byte]int32
-
-func (k keyLines) add(row Row) error {
-	sum := sha256.Sum256([]byte(row.Key))
-	digest := [16]byte(sum[:])
-	if first, ok := k[digest]; ok {
-		return lineErrorf(row.Line, "the key %q is already on line %d", row.Key, first)
-	}
-	k[digest] = int32(row.Line)
-	return nil
 }

@@ -4,6 +4,7 @@ package ledger
 
 import (
 	"iter"
+	"strings"
 	"time"
 )
 
@@ -48,6 +49,14 @@ type Instant int64
 
 // InstantOf drops what t has beyond milliseconds.
 func InstantOf(t time.Time) Instant { return Instant(t.UnixMilli()) }
+
+var lastInstant = InstantOf(time.Date(9999, time.December, 31, 23, 59, 59, 999e6, time.UTC))
+
+// ParseInstant reads an RFC 3339 time. It rounds up, so that a bound selects the same instants as the exact time would.
+func ParseInstant(text string) (Instant, error) {
+	at, err := time.Parse(time.RFC3339, strings.ToUpper(text))
+	return min(InstantOf(at.Add(time.Millisecond-1)), lastInstant), err
+}
 
 // Time returns i in UTC.
 func (i Instant) Time() time.Time { return time.UnixMilli(int64(i)).UTC() }

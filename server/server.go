@@ -22,6 +22,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"dompet/auth"
+	"dompet/wallet"
 )
 
 // Options are the parts of a Server.
@@ -30,6 +31,8 @@ type Options struct {
 	// PresentError gives an error its code. The Server logs and hides any with the code INTERNAL, or with none.
 	PresentError graphql.ErrorPresenterFunc
 	Verifier     *auth.Verifier
+	// Wallets supplies statements.
+	Wallets *wallet.Service
 	// Ping reports whether the store answers.
 	Ping func(context.Context) error
 	// Pages serves every path that the Server does not.
@@ -74,6 +77,7 @@ func New(options Options) (*Server, error) {
 	s.routes.HandleFunc("/graphql", s.serveGraphQL)
 	s.routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	s.routes.HandleFunc("GET /readyz", s.serveReadiness)
+	s.routes.HandleFunc("GET /wallets/{id}/statement.csv", s.serveStatement)
 	s.routes.Handle("/", options.Pages)
 	return s, nil
 }

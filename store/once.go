@@ -13,6 +13,8 @@ type Intent struct {
 	Request   ledger.Digest
 	// RetryRefused decides again if the key was refused before.
 	RetryRefused bool
+	// Correctable lets that retry differ from the request that was refused.
+	Correctable bool
 }
 
 // Answer is the definite answer to an intent: a transaction, another result, or a refusal.
@@ -28,7 +30,7 @@ var serial atomic.Int64
 // Only malformed input is not, since its sender will correct it. An error is no answer at all.
 func (tx *Tx) Once(intent Intent, act func(*ledger.Receipt) error) (Answer, error) {
 	switch receipt, found := Receipts.Get(tx, intent.ReceiptID); {
-	case found && receipt.Request != intent.Request:
+	case found && receipt.Request != intent.Request && (receipt.Refusal == nil || !intent.Correctable):
 		reused := ledger.Refuse(ledger.CodeIdempotencyKeyReused, "this idempotency key was already used for a different request")
 		return Answer{Receipt: ledger.Receipt{Refusal: reused}}, nil
 	case found && (receipt.Refusal == nil || !intent.RetryRefused):

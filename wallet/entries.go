@@ -75,18 +75,26 @@ func (s *Service) Entries(ctx context.Context, w *ledger.Wallet, period Period, 
 
 // BalanceAt returns the balance of a wallet from this service just before an instant.
 func (s *Service) BalanceAt(ctx context.Context, w *ledger.Wallet, at ledger.Instant) (ledger.Amount, error) {
-	switch count, err := s.countBefore(ctx, w, at); {
-	case count == 0 || err != nil:
+	count, err := s.countBefore(ctx, w, at)
+	if err != nil {
 		return ledger.Amount{}, err
-	case count == w.Sequence:
-		return w.Balance, nil
-	default:
-		entries, err := s.entriesAt(ctx, w, []int64{count})
-		if err != nil {
-			return ledger.Amount{}, err
-		}
-		return entries[0].BalanceAfter, nil
 	}
+	return s.balanceAfter(ctx, w, count)
+}
+
+// balanceAfter returns what a wallet held after that many entries.
+func (s *Service) balanceAfter(ctx context.Context, w *ledger.Wallet, count int64) (ledger.Amount, error) {
+	switch count {
+	case 0:
+		return ledger.Amount{}, nil
+	case w.Sequence:
+		return w.Balance, nil
+	}
+	entries, err := s.entriesAt(ctx, w, []int64{count})
+	if err != nil {
+		return ledger.Amount{}, err
+	}
+	return entries[0].BalanceAfter, nil
 }
 
 // SequencesIn returns the first and last of a wallet's sequences in a period. If there are none, last is below first.

@@ -48,6 +48,10 @@ func (s *Service) Post(ctx context.Context, caller auth.Caller, request PostRequ
 // PostMany makes transactions in order. Each succeeds or is refused alone, and all
 // are one commit, so none can take effect after one that has no definite answer.
 func (s *Service) PostMany(ctx context.Context, caller auth.Caller, requests []PostRequest) ([]Posted, error) {
+	return s.postMany(ctx, caller, requests, admit)
+}
+
+func (s *Service) postMany(ctx context.Context, caller auth.Caller, requests []PostRequest, admit func(auth.Caller, PostRequest) (admission, error)) ([]Posted, error) {
 	if err := checkBatch(requests); err != nil {
 		return nil, err
 	}

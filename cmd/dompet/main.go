@@ -17,6 +17,10 @@ type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Serve the GraphQL API and the console."`
 	Token   tokenCommand   `cmd:"" help:"Print a token signed with the JWT secret."`
 	Verify  verifyCommand  `cmd:"" help:"Audit the store, while it is in use or not."`
+	Import  importCommand  `cmd:"" help:"Post a CSV file of movements, once."`
+	Report  reportCommand  `cmd:"" help:"Print each asset's opening total, money in, money out and closing total."`
+	Backup  backupCommand  `cmd:"" help:"Write one consistent snapshot of the store to a file."`
+	Restore restoreCommand `cmd:"" help:"Make a new store from a backup."`
 	Shard   shardCommand   `cmd:"" help:"Spread the store over the shards of a MongoDB cluster."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }

@@ -70,6 +70,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 		Schema:         graph.NewSchema(wallets),
 		PresentError:   graph.PresentError,
 		Verifier:       verifier,
+		Wallets:        wallets,
 		Ping:           records.Ping,
 		Pages:          web.Handler(),
 		AllowedOrigins: c.AllowedOrigins,

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"strings"
-	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 
@@ -29,16 +27,14 @@ func UnmarshalAmount(value any) (ledger.Decimal, error) {
 // MarshalDateTime writes a DateTime.
 func MarshalDateTime(at ledger.Instant) graphql.Marshaler { return graphql.MarshalString(at.String()) }
 
-var lastInstant = ledger.InstantOf(time.Date(9999, time.December, 31, 23, 59, 59, 999e6, time.UTC))
-
 // UnmarshalDateTime rounds up to a millisecond, which keeps both "since" and "before" exact.
 func UnmarshalDateTime(value any) (ledger.Instant, error) {
 	text, _ := value.(string)
-	at, err := time.Parse(time.RFC3339, strings.ToUpper(text))
+	at, err := ledger.ParseInstant(text)
 	if err != nil {
 		return 0, errors.New(`a DateTime must be an RFC 3339 string with an offset, such as "2027-01-31T09:00:00Z"`)
 	}
-	return min(ledger.InstantOf(at.Add(time.Millisecond-1)), lastInstant), nil
+	return at, nil
 }
 
 // MarshalInt writes an Int.
