@@ -83,28 +83,27 @@ func (p *plan) add(database string, change store.Change) error {
 		}
 	}
 	model, err := modelOf(change)
-	p.writes = append(p.writes, mongo.ClientBulkWrite{Database: database, Collection: change.Kind.Name, Model: model})
-	p.keys = append(p.keys, change.Key)
+	p.write(database, change.Key, model)
 	return err
 }
 
-// lock makes a write and undoes it, for a wallet that is only read by a commit that changes others.
+// lock writes to a wallet that is only read by a commit that changes others, and leaves its version alone.
 // A read locks nothing, so two such commits could each rest on what the other replaces.
 func (p *plan) lock(database string, change store.Change) {
-	id, mark := bson.M{"_id": change.ID}, bson.M{"locked": true}
-	models := []mongo.ClientWriteModel{&mongo.ClientInsertOneModel{Document: id}, &mongo.ClientDeleteOneModel{Filter: id}}
-	if change.Old != nil {
-		models = []mongo.ClientWriteModel{
-			&mongo.ClientUpdateOneModel{Filter: id, Update: bson.M{"$set": mark}},
-			&mongo.ClientUpdateOneModel{Filter: id, Update: bson.M{"$unset": mark}},
-		}
-		p.expected.matched += 2
-		p.expected.modified += 2
+	id := bson.M{"_id": change.ID}
+	if change.Old == nil {
+		p.write(database, change.Key, &mongo.ClientInsertOneModel{Document: id})
+		p.write(database, change.Key, &mongo.ClientDeleteOneModel{Filter: id})
+		return
 	}
-	for _, model := range models {
-		p.writes = append(p.writes, mongo.ClientBulkWrite{Database: database, Collection: change.Kind.Name, Model: model})
-		p.keys = append(p.keys, change.Key)
-	}
+	p.write(database, change.Key, &mongo.ClientUpdateOneModel{Filter: id, Update: bson.M{"$inc": bson.M{"locks": int64(1)}}})
+	p.expected.matched++
+	p.expected.modified++
+}
+
+func (p *plan) write(database string, key store.Key, model mongo.ClientWriteModel) {
+	p.writes = append(p.writes, mongo.ClientBulkWrite{Database: database, Collection: key.Kind.Name, Model: model})
+	p.keys = append(p.keys, key)
 }
 
 func (e *Engine) apply(ctx context.Context, p *plan) error {
