@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"dompet/auth"
 )
 
 func TestABadAmountIsRefusedWithItsFieldAndCause(t *testing.T) {
@@ -114,7 +116,7 @@ func TestBadLimitsAreRefusedWhole(t *testing.T) {
 func TestTextComesBackIntact(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, w *world) {
 		const text = `"Bu Sari's" ½ 🧾 <b>&amp; \n $set.a|b%7C` + "\u2028"
-		owner := w.caller(text, 0)
+		owner := w.caller(text, auth.Owner)
 		note := in{
 			"idempotencyKey": text + w.id, "memo": text + "\n", "reference": text + w.id,
 			"metadata": in{"$where": text, "a.b": "", "": "no name", text: "½"},

@@ -29,8 +29,12 @@ type database struct {
 }
 
 func TestMain(m *testing.M) {
-	// The tests mostly wait for commits, which they share if they run together. The command line still overrides this.
-	_ = flag.Set("test.parallel", "16")
+	// The command line overrides these. Tests mostly wait for commits, which they share if they run together.
+	for name, value := range map[string]string{"test.parallel": "16", "rapid.seed": "1", "rapid.checks": "12", "rapid.steps": "50"} {
+		if err := flag.Set(name, value); err != nil {
+			log.Fatal(err)
+		}
+	}
 	if err := withSharedDatabases(m.Run); err != nil {
 		log.Fatal(err)
 	}

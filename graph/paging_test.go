@@ -81,7 +81,8 @@ func TestWalletsAndHoldsPage(t *testing.T) {
 	onFreshDatabases(t, func(t *testing.T, w *world) {
 		points := w.define("POINTS", 0)
 		// The longest owner and names, in the characters that take most room in a cursor.
-		owner := w.caller(strings.Repeat("%", 240), 0)
+		owner := w.tono
+		owner.Subject = strings.Repeat("%", 255)
 		var names, holds []string
 		for _, n := range counting(1, 7) {
 			names = append(names, strings.Repeat("|", 63)+n)
