@@ -54,7 +54,8 @@ func (c Cursors) At(position string) string {
 // ErrForeignCursor is the problem with a cursor that its list did not make.
 var ErrForeignCursor = errors.New("is not a cursor of this list, with this filter and order")
 
-const maxPositionLength = 1_000
+// maxPositionLength is above the longest key of any index, with its separators escaped.
+const maxPositionLength = 2_000
 
 // Position checks paging, and returns the position in its cursor: empty if it has none.
 func (c Cursors) Position(paging Paging) (string, error) {
