@@ -1,6 +1,7 @@
 package graph_test
 
 import (
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -29,11 +30,12 @@ func TestRandomRequestsAgreeWithASimpleModel(t *testing.T) {
 		rapid.Check(t, func(t *rapid.T) {
 			m := &machine{world: newWorld(t, w.db, w.gateways...), t: t, clocks: clocks, seen: seen}
 			m.owners = []caller{m.budi, m.sari, m.tono}
-			m.wait(0)
-			m.submit([]order{{kind: "move", from: outside, to: 0, amount: 50}, {kind: "move", from: outside, to: 1, amount: 50}, {kind: "move", from: outside, to: 2, amount: 50}})
+			for who := range m.owners {
+				m.submit([]order{{kind: "move", from: outside, to: who, amount: 50}})
+			}
 			t.Repeat(map[string]func(*rapid.T){
 				"": m.compare, "post": m.post, "post more": m.post, "post yet more": m.post,
-				"hold": m.hold, "release": m.release, "configure": m.configure, "repeat": m.repeat,
+				"hold": m.hold, "hold more": m.hold, "release": m.release, "configure": m.configure, "repeat": m.repeat,
 			})
 		})
 
@@ -41,6 +43,7 @@ func TestRandomRequestsAgreeWithASimpleModel(t *testing.T) {
 			require.Positive(t, seen[verdict], "no request got %s, so the run proves too little", verdict)
 		}
 		t.Log(seen)
+		require.NoError(t, verify(t.Context(), w.gateways[0]))
 	})
 }
 
@@ -50,6 +53,14 @@ func (m *machine) pick(label string, from, to int) int {
 
 // recent picks one of n items, mostly a late one.
 func (m *machine) recent(n int) int { return n - 1 - m.pick("age", 0, n-1) }
+
+// someHold mostly picks one that is pending.
+func (m *machine) someHold() int {
+	if i := slices.IndexFunc(m.books.holds, m.books.pending); i >= 0 && m.pick("any hold", 0, 4) < 4 {
+		return i
+	}
+	return m.recent(len(m.books.holds))
+}
 
 func (m *machine) wait(hours int) {
 	m.books.now += hours
@@ -68,7 +79,7 @@ func (m *machine) ref(who int) any {
 	switch {
 	case who == outside:
 		return nil
-	case m.pick("by id", 0, 1) == 1 && len(m.books.payments) > 0:
+	case m.pick("by id", 0, 1) == 1 && who < len(m.books.payments): // once its first deposit has opened it
 		return in{"id": m.owners[who].walletID()}
 	}
 	return m.owners[who]
@@ -95,8 +106,8 @@ func (m *machine) post(*rapid.T) {
 	orders := make([]order, m.pick("legs", 1, 3))
 	for i := range orders {
 		switch kind := m.pick("kind", 0, 2); {
-		case kind == 0 && len(m.books.holds) > 0:
-			orders[i] = order{kind: "capture", of: m.recent(len(m.books.holds)), amount: m.pick("amount", 0, 20), keepRemainder: m.pick("keep", 0, 1) == 0}
+		case kind == 0 && slices.ContainsFunc(m.books.holds, m.books.pending):
+			orders[i] = order{kind: "capture", of: m.someHold(), amount: m.pick("amount", 0, 20), keepRemainder: m.pick("keep", 0, 1) == 0}
 		case kind == 1:
 			orders[i] = order{kind: "refund", of: m.recent(len(m.books.payments)), amount: m.pick("amount", 0, 20)}
 		default:
@@ -150,7 +161,7 @@ func unlessZero(amount int) any {
 }
 
 func (m *machine) hold(*rapid.T) {
-	c, payer, hours := m.service(), m.pick("from", 0, 2), m.pick("life", 1, 30)
+	c, payer, hours := m.service(), m.pick("from", 0, 2), 2*m.pick("life", 1, 20)
 	h := reservation{from: payer, to: m.other(payer), amount: m.pick("amount", 1, 60), at: m.books.now, expires: m.books.now + hours}
 	from, to, next := m.ref(h.from), m.ref(h.to), m.books.clone()
 	placed, ok := m.expect(c, next.hold(h), func(c caller, key in) answer {
@@ -166,7 +177,7 @@ func (m *machine) release(t *rapid.T) {
 	if len(m.books.holds) == 0 {
 		t.Skip("there is no hold yet")
 	}
-	c, index := m.service(), m.recent(len(m.books.holds))
+	index, c := m.someHold(), m.service()
 	m.expect(c, m.books.release(index), func(c caller, key in) answer { return c.release(m.books.holds[index].id, key) })
 }
 

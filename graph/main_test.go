@@ -5,12 +5,14 @@ import (
 	"crypto/rand"
 	"errors"
 	"flag"
+	"fmt"
 	"log"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"dompet/audit"
 	"dompet/internal/mongotest"
 	"dompet/store"
 	"dompet/store/mongodb"
@@ -20,6 +22,7 @@ import (
 
 // A fresh MongoDB database takes a second to prepare, so tests share one on each engine.
 // They run side by side with owners and keys of their own, and so are each other's neighbours in a group.
+// What they leave behind is audited at the end.
 var shared = map[string]*database{}
 
 // database is one that two independent gateways serve.
@@ -30,7 +33,7 @@ type database struct {
 
 func TestMain(m *testing.M) {
 	// The command line overrides these. Tests mostly wait for commits, which they share if they run together.
-	for name, value := range map[string]string{"test.parallel": "16", "rapid.seed": "1", "rapid.checks": "12", "rapid.steps": "50"} {
+	for name, value := range map[string]string{"test.parallel": "16", "rapid.seed": "1", "rapid.checks": "12", "rapid.steps": "70"} {
 		if err := flag.Set(name, value); err != nil {
 			log.Fatal(err)
 		}
@@ -64,7 +67,19 @@ func withSharedDatabases(run func() int) (err error) {
 		}
 	}
 	run()
-	return nil
+	for _, db := range shared {
+		err = errors.Join(err, verify(ctx, db.gateways[0]))
+	}
+	return err
+}
+
+// verify is the audit that dompet verify runs.
+func verify(ctx context.Context, g *gateway) error {
+	result, err := audit.Verify(ctx, g.store.Engine(), audit.Checkpoints{})
+	if len(result.Faults) > 0 {
+		return fmt.Errorf("the audit found faults: %+v", result.Faults)
+	}
+	return err
 }
 
 func (db *database) open(ctx context.Context) (*store.Store, error) {
