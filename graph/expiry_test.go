@@ -1,9 +1,14 @@
 package graph_test
 
 import (
+	"slices"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"dompet/store"
 )
 
 // Nothing in these tests runs the sweeper.
@@ -135,5 +140,25 @@ func TestListsOfHoldsByStatusKnowOfExpiry(t *testing.T) {
 		for _, party := range []caller{w.budi, w.sari} {
 			party.query(`wallet(asset: "JPY") { holds(status: RELEASED) { nodes { id } } }`).shows(in{"holds.nodes.*.id": list(released)})
 		}
+	})
+}
+
+func TestABatchStoresAnExpiryOnceAndNotForEachItem(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, w *world) {
+		w, _ = w.withClocks(t, noon)
+		w.fund(w.budi, "10")
+		w.bank.hold(w.budi, nil, "10", forAMinute).succeeds()
+		var later clock
+		var commits atomic.Int32
+		later.set(aMinutePast)
+		_, tap := w.withTap(t, store.Options{Now: later.read, OnCommit: func(int, time.Duration, error) { commits.Add(1) }})
+		var deposits []in
+		for range 20 {
+			deposits = append(deposits, posting(depositLeg(w.budi, "1")))
+		}
+
+		w.bank.via(tap).postMany(deposits...).shows(in{"*.wallets.0.held": slices.Repeat(list("0"), 20)})
+
+		require.Less(t, int(commits.Load()), 20)
 	})
 }

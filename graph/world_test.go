@@ -101,6 +101,8 @@ func (w *world) define(code string, scale int, more ...in) in {
 // clock stands still until it is set.
 type clock struct{ now atomic.Pointer[time.Time] }
 
+func (c *clock) read() time.Time { return *c.now.Load() }
+
 func (c *clock) set(rfc3339 string) {
 	at, err := time.Parse(time.RFC3339, rfc3339)
 	if err != nil {
@@ -118,7 +120,7 @@ func (w *world) withClocks(t *testing.T, times ...string) (*world, []*clock) {
 		c := new(clock)
 		c.set(at)
 		clocks = append(clocks, c)
-		gateways = append(gateways, newGateway(w.db.Open(t, store.Options{Now: func() time.Time { return *c.now.Load() }})))
+		gateways = append(gateways, newGateway(w.db.Open(t, store.Options{Now: c.read})))
 	}
 	return newWorld(t, w.db, gateways...), clocks
 }

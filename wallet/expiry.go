@@ -1,6 +1,7 @@
 package wallet
 
 import (
+	"cmp"
 	"context"
 
 	"dompet/ledger"
@@ -65,11 +66,20 @@ func (s *Service) settled(ctx context.Context, w *ledger.Wallet) (*ledger.Wallet
 	return s.settle(ctx, w.ID)
 }
 
-func (s *Service) settleAll(ctx context.Context, wallets []*ledger.Wallet) (err error) {
-	for i := 0; i < len(wallets) && err == nil; i++ {
-		wallets[i], err = s.settled(ctx, wallets[i])
+// settleAll is settled, in place, for lists that may name one wallet many times.
+func (s *Service) settleAll(ctx context.Context, lists ...[]*ledger.Wallet) (err error) {
+	now, settled := s.store.Now(), map[string]*ledger.Wallet{}
+	for _, wallets := range lists {
+		for i, w := range wallets {
+			if settled[w.ID] == nil && w.MayHaveLapsedHolds(now) {
+				if settled[w.ID], err = s.settle(ctx, w.ID); err != nil {
+					return err
+				}
+			}
+			wallets[i] = cmp.Or(settled[w.ID], w)
+		}
 	}
-	return err
+	return nil
 }
 
 func (s *Service) settle(ctx context.Context, walletID string) (*ledger.Wallet, error) {

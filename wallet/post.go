@@ -78,13 +78,17 @@ func (s *Service) postMany(ctx context.Context, caller auth.Caller, requests []P
 		}
 		return nil
 	})
-	for i := 0; i < len(posted) && err == nil; i++ {
+	if err != nil {
+		return nil, err
+	}
+	touched := make([][]*ledger.Wallet, len(posted))
+	for i := range posted {
 		if posted[i].Refusal != nil {
 			posted[i].Refusal = ledger.RefusalOf(s.refused(caller, posted[i].Refusal))
 		}
-		err = s.settleAll(ctx, posted[i].Wallets)
+		touched[i] = posted[i].Wallets
 	}
-	return posted, err
+	return posted, s.settleAll(ctx, touched...)
 }
 
 func checkBatch(requests []PostRequest) error {
