@@ -18,15 +18,15 @@ type scene struct {
 	*world
 	ctx context.Context
 
-	paymentKey                          in
+	paymentKey, endpointKey             in
 	payment, refund, hold, capture      string
 	entry, schedule, endpoint, delivery string
 }
 
 func newScene(t *testing.T, w *world) *scene {
-	s := &scene{world: w, ctx: t.Context(), paymentKey: newKey()}
+	s := &scene{world: w, ctx: t.Context(), paymentKey: newKey(), endpointKey: newKey()}
 	w.bank.post([]in{depositLeg(w.budi, "7000000"), depositLeg(w.sari, "8000000"), depositLeg(w.tono, "9000000")}).succeeds()
-	s.endpoint = s.newEndpoint(w.admin).text("endpoint.id")
+	s.endpoint = s.newEndpoint(w.admin, s.endpointKey).text("endpoint.id")
 	s.hold = w.budi.hold(w.budi, w.sari, "10", in{"metadata": in{"a": "payer's secret"}}).id()
 	s.payment = w.budi.pay(w.sari, "100", s.paymentKey, in{"metadata": in{"a": "payer's secret"}}).id()
 	s.refund = w.sari.refund(s.payment, in{"amount": "1", "metadata": in{"a": "payee's secret"}}).id()
@@ -42,9 +42,9 @@ func (c caller) do(field, selection string, args ...any) answer {
 	return c.send("mutation { it: " + fmt.Sprintf(field, args...) + " { " + selection + " error { code } } }").at("it")
 }
 
-func (s *scene) newEndpoint(c caller) answer {
+func (s *scene) newEndpoint(c caller, key in) answer {
 	return c.do(`createWebhookEndpoint(input: {idempotencyKey: %q, url: "https://example.com/hook", events: [HOLD_PLACED]})`,
-		"endpoint { id }", newKey()["idempotencyKey"])
+		"endpoint { id }", key["idempotencyKey"])
 }
 
 func (s *scene) newSchedule(c caller) answer {
@@ -115,6 +115,7 @@ func (s *scene) readingRules() []rule {
 		{"hold metadata", payerSees, read("metadata", "hold(id: %q) { metadata }", s.hold)},
 		{"holds", readersMay, read("nodes", "holds { nodes { id } }")},
 		{"outcome", payerSees, func(c caller) answer { return c.outcome(s.paymentKey, s.budi).at("result") }},
+		{"outcome of a webhook's key", adminSees, func(c caller) answer { return c.outcome(s.endpointKey) }},
 		{"schedule", payerSees, read("id", "schedule(id: %q) { id }", s.schedule)},
 		{"schedules", payerSees, read("nodes", "schedules { nodes { id } }")},
 		{"schedules of the payee's wallet", payerSees, read("nodes", "schedules(walletId: %q) { nodes { id } }", s.sari.walletID())},
@@ -182,7 +183,7 @@ func (s *scene) writingRules() []rule {
 		{"resumeSchedule", creatorMay, onSchedule("resumeSchedule", payer)},
 		{"cancelSchedule", creatorMay, onSchedule("cancelSchedule", payer)},
 		{"cancelSchedule that a service created", to{forbidden, notFound, notFound, forbidden, yes, yes}, onSchedule("cancelSchedule", s.bank)},
-		{"createWebhookEndpoint", adminMay, s.newEndpoint},
+		{"createWebhookEndpoint", adminMay, func(c caller) answer { return s.newEndpoint(c, newKey()) }},
 		{"updateWebhookEndpoint", adminMay, func(c caller) answer {
 			return c.do("updateWebhookEndpoint(input: {id: %q, rotateSecret: true})", "", s.endpoint)
 		}},

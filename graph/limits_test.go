@@ -118,6 +118,20 @@ func TestDaysAndMonthsBeginInTheWalletsZoneAndNeverGoBack(t *testing.T) {
 	})
 }
 
+func TestChangingTheZoneKeepsWhatWasSpent(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, w *world) {
+		w, clocks := w.withClocks(t, noon)
+		w.fund(w.budi, "1000")
+		w.budi.withdraw(w.budi, "100").succeeds()
+
+		w.limit(w.budi, in{"perDay": "100", "timeZone": "Asia/Jakarta"})
+
+		w.budi.withdraw(w.budi, "1").gets("LIMIT_EXCEEDED")
+		clocks[0].set("2100-01-02T00:00:00+07:00")
+		w.budi.withdraw(w.budi, "100").succeeds()
+	})
+}
+
 func TestHeldMoneyCountsAsSpentOnceAndRefundsPaidDoNot(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, w *world) {
 		w, _ = w.withClocks(t, noon)
