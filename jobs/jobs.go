@@ -64,8 +64,10 @@ func (r *Runner) WebhookLag() float64 { return r.oldestDelivery.age() }
 // runSchedules goes on while runs are owed. A gateway that is overtaken
 // leaves them to the winner until its next poll, so that both do not work on each batch.
 func (r *Runner) runSchedules(ctx context.Context) error {
+	var round wallet.Round
 	for {
-		round, err := r.wallets.RunSchedules(ctx)
+		var err error
+		round, err = r.wallets.RunSchedules(ctx, round)
 		if err == nil || round.Oldest != 0 {
 			r.oldestRun.Store(int64(round.Oldest))
 		}

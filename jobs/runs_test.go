@@ -1,6 +1,7 @@
 package jobs_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"sync"
@@ -10,7 +11,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"dompet/auth"
+	"dompet/ledger"
 	"dompet/store"
+	"dompet/wallet"
 )
 
 func TestRunsFallOnTheDatesThatUpcomingPromised(t *testing.T) {
@@ -165,6 +169,28 @@ func TestRacingGatewaysMakeEachRunOnce(t *testing.T) {
 		}
 		racing.Wait()
 		assert.Equal(t, "1200.00", s.balance("sari"))
+	})
+}
+
+func TestRunsGetThroughWhileAnotherGatewayKeepsPayingTheirWallets(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, s *site) {
+		const owners, times = 40, 4
+		for i := range owners {
+			s.schedule(deposit(fmt.Sprint("owner", i), "1"), fmt.Sprintf("%s, repeat: {unit: MINUTE, times: %d}", once, times))
+		}
+		s.setClock("2027-01-02T00:00:00Z")
+		other := s.twin()
+		stop := other.start(func(ctx context.Context) {
+			for i := 0; ctx.Err() == nil; i++ {
+				_, _ = other.wallets.Post(ctx, auth.Caller{Subject: "bank", Role: auth.Write}, wallet.PostRequest{
+					Key: fmt.Sprint(i), Moves: []ledger.Move{ledger.Movement(nil, &ledger.WalletRef{Owner: fmt.Sprint("owner", i%owners)}, "USD", "1")},
+				})
+			}
+		})
+		s.startJobs()
+		await(t, "every run", func() bool { return count(t, s, store.SchedulesByDue, "") == 0 })
+		stop()
+		assert.Equal(t, owners*times, count(t, s, store.Runs.ByID, ""))
 	})
 }
 

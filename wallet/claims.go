@@ -8,6 +8,8 @@ import (
 	"dompet/store"
 )
 
+const maxClaimTries = 3
+
 // Claim is the right to send a delivery once, within a [ledger.Lease] of asking for it.
 type Claim struct {
 	ID, URL, Body string
@@ -57,8 +59,12 @@ func (s *Service) Exchange(ctx context.Context, endpointID string, reports []Rep
 	for _, report := range reports {
 		request.Keys = append(request.Keys, store.Deliveries.Key(report.ID))
 	}
+	tries := 0
 	request.Decide = func(tx *store.Tx) error {
 		claims = nil
+		if tries++; tries > maxClaimTries {
+			limit = 0 // Another gateway is doing the work, and the reports must not wait for a win against it.
+		}
 		b := book{tx}
 		endpoint, deleted := b.webhooks().Find(endpointID)
 		if deleted == nil {

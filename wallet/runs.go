@@ -1,6 +1,7 @@
 package wallet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -27,23 +28,31 @@ type Round struct {
 	Oldest ledger.Instant
 	// Overtaken says that another gateway made some of the runs first.
 	Overtaken bool
+	// room bounds the legs of the next round, after one that kept conflicting.
+	room int
 }
 
 // RunSchedules makes the earliest owed runs, in one commit. Any number of gateways may call it at once.
-func (s *Service) RunSchedules(ctx context.Context) (Round, error) {
-	now := s.store.Now()
-	due, err := poll(ctx, s, store.Schedules, store.SchedulesByDue.Due("", now, runBatch))
+// Pass the previous round, if there was one.
+func (s *Service) RunSchedules(ctx context.Context, previous Round) (Round, error) {
+	now, room := s.store.Now(), cmp.Or(previous.room, runBatch)
+	due, err := poll(ctx, s, store.Schedules, store.SchedulesByDue.Due("", now, room))
 	if len(due) == 0 {
 		return Round{}, err
 	}
-	owed := ledger.OwedRuns(due, now, runBatch)
+	owed := ledger.OwedRuns(due, now, room)
 	request := store.Request{Caller: runsCaller, Background: true}
 	for _, o := range owed {
 		request.Weight += len(o.Schedule.Legs)
 		request.Keys = appendRunKeys(request.Keys, o)
 	}
-	round := Round{Oldest: due[0].NextAt}
+	round, tries := Round{Oldest: due[0].NextAt, room: min(2*room, runBatch)}, 0
 	request.Decide = func(tx *store.Tx) error {
+		// A large commit would lose to other gateways' payments for ever. The first conflict is usually just the cache.
+		if tries++; tries > 2 {
+			owed = owed[:(len(owed)+3)/4]
+			round.room = 2 * len(owed)
+		}
 		for _, o := range owed {
 			schedule, _ := store.Schedules.Get(tx, o.Schedule.ID)
 			if schedule.Next != o.Number || !schedule.IsDue(tx.Now()) {
