@@ -1,0 +1,156 @@
+package backup_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"dompet/audit"
+	"dompet/backup"
+	"dompet/internal/sample"
+	"dompet/ledger"
+	"dompet/store"
+	"dompet/store/storetest"
+)
+
+func write(t *testing.T, engine store.Engine) []byte {
+	var file bytes.Buffer
+	_, err := backup.Write(t.Context(), engine, &file)
+	require.NoError(t, err)
+	return file.Bytes()
+}
+
+func restore(t *testing.T, db storetest.Database, file []byte) (backup.Restored, error) {
+	engine := db.Engine(t)
+	defer engine.Close()
+	return backup.Restore(t.Context(), engine, bytes.NewReader(file))
+}
+
+func smallBackup(t *testing.T) []byte {
+	records := storetest.SQLite(t).Open(t, store.Options{})
+	book := sample.On(t, records)
+	_, err := book.CreateEndpoint(t.Context(), sample.Admin, "hook", ledger.Endpoint{
+		URL: "https://receiver.invalid", Events: []ledger.EventType{ledger.TransactionPosted}, Mode: ledger.AtLeastOnce,
+	})
+	require.NoError(t, err)
+	book.Post("", sample.Move("", "budi", "100"))
+	return write(t, records.Engine())
+}
+
+// busyEngine has something committed between any two reads of a snapshot.
+type busyEngine struct {
+	store.Engine
+	meanwhile func() error
+}
+
+type busyReader struct {
+	store.Reader
+	meanwhile func() error
+}
+
+func (e busyEngine) Snapshot(ctx context.Context, read func(store.Reader) error) error {
+	return e.Engine.Snapshot(ctx, func(r store.Reader) error { return read(busyReader{r, e.meanwhile}) })
+}
+
+func (r busyReader) Scan(ctx context.Context, span store.Range) ([]store.Record, error) {
+	records, err := r.Reader.Scan(ctx, span)
+	return records, errors.Join(err, r.meanwhile())
+}
+
+func TestABackupOfABusyStoreIsOneMoment(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db storetest.Database) {
+		records := db.Open(t, store.Options{})
+		book := sample.On(t, records)
+		for i := range 11 {
+			moves := make([]ledger.Move, 100)
+			for j := range moves {
+				moves[j] = sample.Move("", fmt.Sprint("owner", i, "-", j), "1")
+			}
+			book.Post("", moves...)
+		}
+		file := write(t, busyEngine{records.Engine(), func() error {
+			book.Post("", sample.Move("", "owner0-0", "1"))
+			return nil
+		}})
+
+		target := storetest.SQLite(t)
+		_, err := restore(t, target, file)
+		require.NoError(t, err)
+		result, err := audit.Verify(t.Context(), target.Open(t, store.Options{}).Engine(), audit.Checkpoints{})
+		require.NoError(t, err)
+		assert.Empty(t, result.Faults)
+		assert.Equal(t, []int{1100, 11}, []int{result.Wallets, result.Transactions})
+	})
+}
+
+func TestABackupThatLosesItsSnapshotFails(t *testing.T) {
+	engine, lost := storetest.SQLite(t).Open(t, store.Options{}).Engine(), errors.New("the snapshot is gone")
+	var file bytes.Buffer
+	_, err := backup.Write(t.Context(), busyEngine{engine, func() error { return lost }}, &file)
+	assert.ErrorIs(t, err, lost)
+	assert.Error(t, backup.Check(&file))
+}
+
+func TestRestoreDisablesEndpointsAndRefusesASecondTime(t *testing.T) {
+	file := smallBackup(t)
+	storetest.Each(t, func(t *testing.T, db storetest.Database) {
+		restored, err := restore(t, db, file)
+		require.NoError(t, err)
+		assert.Equal(t, 1, restored.DisabledEndpoints)
+		_, err = restore(t, db, file)
+		assert.ErrorContains(t, err, "a store exists here already")
+
+		book := sample.On(t, db.Open(t, store.Options{}))
+		endpoints, err := book.Endpoints(t.Context(), sample.Admin)
+		require.NoError(t, err)
+		assert.False(t, endpoints[0].Enabled)
+		assert.Equal(t, "100.00", book.Balance("budi"))
+	})
+}
+
+func TestAnUnfinishedRestoreCannotBeOpened(t *testing.T) {
+	file := smallBackup(t)
+	storetest.Each(t, func(t *testing.T, db storetest.Database) {
+		_, err := restore(t, db, file[:len(file)-1])
+		require.ErrorContains(t, err, "cut short")
+
+		_, err = store.Open(t.Context(), db.Engine(t), store.Options{})
+		assert.ErrorContains(t, err, "a restore into this store has not finished")
+	})
+}
+
+func TestCheckFindsAnyCutOrEdit(t *testing.T) {
+	file := smallBackup(t)
+	require.NoError(t, backup.Check(bytes.NewReader(file)))
+	for length := range file {
+		require.Error(t, backup.Check(bytes.NewReader(file[:length])), "cut to %d bytes", length)
+	}
+
+	unzipped, err := gzip.NewReader(bytes.NewReader(file))
+	require.NoError(t, err)
+	content, err := io.ReadAll(unzipped)
+	require.NoError(t, err)
+	text, lines := string(content), strings.SplitAfter(string(content), "\n")
+	for edited, says := range map[string]string{
+		strings.Replace(text, `"10000"`, `"90000"`, 1):    "its checksum does not match",
+		strings.Replace(text, lines[2], "", 1):            "its checksum does not match",
+		text + lines[2]:                                   "its checksum does not match",
+		strings.TrimSuffix(text, lines[len(lines)-2]):     "cut short",
+		strings.Replace(text, "backup 1", "backup 99", 1): "upgrade dompet",
+		"from,to,asset,amount\n":                          "not a Dompet backup",
+	} {
+		var zipped bytes.Buffer
+		zipper := gzip.NewWriter(&zipped)
+		_, err := io.WriteString(zipper, edited)
+		require.NoError(t, errors.Join(err, zipper.Close()))
+		assert.ErrorContains(t, backup.Check(&zipped), says)
+	}
+}
