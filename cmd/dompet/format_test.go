@@ -167,7 +167,7 @@ func TestEveryStoredFormatStillOpens(t *testing.T) {
 			t.Run(fmt.Sprint(format, " ", name), func(t *testing.T) {
 				sh := newShell(t, "")
 				require.NoError(t, os.CopyFS(sh.folder, os.DirFS(folderOf(format))))
-				sh.store = open(o)
+				sh.store = open(sh)
 				g := gateway.Serve(t, sh.store)
 
 				makeHistory(t, g, true)
