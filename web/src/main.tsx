@@ -1,6 +1,7 @@
 import "@fontsource-variable/plus-jakarta-sans";
 import "./style/base.css";
 import "./style/forms.css";
+import "./style/lists.css";
 import "./style/wallet.css";
 
 import { createRoot } from "react-dom/client";
