@@ -89,6 +89,10 @@ test("GraphiQL is signed in by its link, and runs a mutation that its subscripti
   const after = await gateway.balance("budi");
   expect(after).not.toBe(before);
   await shows(heard, after);
+  for (const colorScheme of ["light", "dark"]) {
+    await payer.emulateMedia({ colorScheme });
+    expect.soft(await violations(payer), colorScheme).toEqual([]);
+  }
   expect(payer.url()).toBe(`${gateway.url}/playground`);
 
   await payer.getByRole("button", { name: "Open settings dialog" }).click();

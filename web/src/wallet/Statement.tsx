@@ -129,7 +129,10 @@ async function download({ id, owner, asset }: WalletProps["wallet"], period: Rec
   const response = await fetchSignedIn(
     `/wallets/${encodeURIComponent(id)}/statement.csv?${new URLSearchParams(period)}`,
   );
-  if (!response.ok) return `The statement was not sent: ${await response.text()}`;
+  if (!response.ok) {
+    const { errors } = (await response.json()) as { errors: [{ message: string }] };
+    return `The statement was not sent: ${errors[0].message}`;
+  }
 
   const href = URL.createObjectURL(await response.blob());
   Object.assign(document.createElement("a"), { href, download: `statement-${owner}-${asset.code}.csv` }).click();
