@@ -28,7 +28,7 @@ func onTinyRig(t *testing.T, test func(context.Context, *rig) error) error {
 
 // This keeps the scenarios in step with the API. It says nothing about speed.
 func TestScenariosRunWithNoFailedRequest(t *testing.T) {
-	for _, name := range []string{"hot", "read", "bulk", "heavy", "webhooks", "live", "width"} {
+	for _, name := range []string{"hot", "read", "bulk", "heavy", "webhooks", "live", "commands", "width"} {
 		t.Run(name, func(t *testing.T) {
 			var out strings.Builder
 			require.NoError(t, run(t.Context(), tiny(name), &out), out.String())
