@@ -81,7 +81,7 @@ bench: build ## Measure bin/dompet on both engines; ARGS=-h lists the choices
 
 chaos: build ## Break gateways and databases under load, for about ten minutes; ARGS='-run /sqlite -seed 7' narrows it
 	@scripts/need mongod mongodb
-	DOMPET_TEST_BINARY='$(CURDIR)/bin/dompet' go test ./chaos -count=1 -v -parallel 2 -timeout 1h -long $(ARGS)
+	DOMPET_TEST_BINARY='$(CURDIR)/bin/dompet' go test ./chaos -count=1 -v -parallel 3 -timeout 1h -long $(ARGS)
 
 install: build ## Install dompet in PREFIX/bin (default ~/.local/bin)
 	install -d '$(DESTDIR)$(PREFIX)/bin'

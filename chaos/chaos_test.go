@@ -5,6 +5,7 @@ package chaos
 import (
 	"flag"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 )
@@ -24,6 +25,9 @@ type scenario struct {
 	// graceful says that no request that a gateway has accepted may fail.
 	graceful bool
 
+	// sticky sends most of a circle's requests to one gateway, which spends less time on lost races.
+	sticky bool
+
 	clients int             // in a circle
 	mix     []func(*client) // of turns
 	batch   int
@@ -38,9 +42,14 @@ type size struct {
 
 var scenarios = []scenario{
 	{
+		name: "sqlite/volume", deploy: sqliteFile, sticky: true, mix: append(slices.Repeat([]func(*client){(*client).postMany}, 10), everything...),
+		faults: []fault{killGateway},
+		long:   size{rounds: 40, operations: 900_000, circles: 2, batch: 200},
+	},
+	{
 		name: "sqlite/crashes", deploy: sqliteFile,
 		faults: []fault{killGateway, killGateway, killGateway, killGateway, pauseGateway},
-		short:  size{rounds: 1}, long: size{rounds: 40, operations: 850_000, circles: 4, batch: 300},
+		short:  size{rounds: 1}, long: size{rounds: 30, circles: 4},
 	},
 	{
 		name: "mongodb/failovers", deploy: replicaSet(3),
@@ -68,13 +77,18 @@ var scenarios = []scenario{
 		long:   size{rounds: 15},
 	},
 	{
-		name: "shards/crashes", deploy: twoShards,
+		name: "shards/crashes", deploy: shardedCluster,
 		faults: []fault{killGateway, killRouter, killGateway, pauseGateway, killShard},
 		long:   size{rounds: 4, circles: 4, batch: 50},
 	},
 	{
+		name: "shards/moves", deploy: cluster,
+		faults: []fault{shardStore, moveRanges},
+		long:   size{rounds: 4},
+	},
+	{
 		// With no other traffic, nothing tells one router what the other has just committed.
-		name: "shards/relay", deploy: twoShards, clients: 1, mix: []func(*client){(*client).relay, (*client).readAny},
+		name: "shards/relay", deploy: shardedCluster, clients: 1, mix: []func(*client){(*client).relay, (*client).readAny},
 		short: size{operations: 100, circles: 1}, long: size{operations: 1_000, circles: 1},
 	},
 	{

@@ -10,10 +10,8 @@ import (
 	"strings"
 
 	"github.com/anishathalye/porcupine"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"dompet/internal/gateway"
 	"dompet/ledger"
 	"dompet/store"
 	"dompet/store/mongodb"
@@ -50,11 +48,7 @@ func (r *run) check() {
 		r.t.Errorf("%d of %d histories are not linearizable; -artifacts keeps %s", len(unexplained), len(r.played), r.draw(unexplained[0]))
 	}
 	r.checkStore(told)
-
-	verify, err := gateway.Command(r.t.Context(), r.stores[0], "verify")
-	require.NoError(r.t, err)
-	output, err := verify.CombinedOutput()
-	assert.NoError(r.t, err, "dompet verify: %.1000s", output)
+	dompet(r.t, r.stores[0], "verify")
 }
 
 func (r *run) draw(c *circle) string {

@@ -47,8 +47,16 @@ func startSet(t *testing.T, name string, members int, args ...string) *mongotest
 	return set
 }
 
-// twoShards is two shards behind two routers, set up by `dompet shard`.
-func twoShards(t *testing.T) (d deployment) {
+var shardNames = []string{"east", "west"}
+
+func shardedCluster(t *testing.T) deployment {
+	d := cluster(t)
+	dompet(t, d.stores[0], "shard")
+	return d
+}
+
+// cluster is two shards behind two routers. By the end of the test, both must hold wallets.
+func cluster(t *testing.T) (d deployment) {
 	config := startSet(t, "config", 1, "--configsvr")
 	for range 2 {
 		router, err := mongotest.Start(t.Context(), "mongos", t.TempDir(), "--configdb", config.Name+"/"+config.Hosts())
@@ -57,18 +65,13 @@ func twoShards(t *testing.T) (d deployment) {
 		d.routers = append(d.routers, router)
 		d.stores = append(d.stores, "mongodb://"+router.Address+"/"+database)
 	}
-	for _, name := range []string{"east", "west"} {
+	for _, name := range shardNames {
 		shard := startSet(t, name, 1, "--shardsvr")
 		d.shards = append(d.shards, shard.Members[0])
 		require.NoError(t, process.Await(t.Context(), func(ctx context.Context) error {
 			return d.routers[0].Admin(ctx, bson.M{"addShard": name + "/" + shard.Hosts()}, nil)
 		}))
 	}
-	shard, err := gateway.Command(t.Context(), d.stores[0], "shard")
-	require.NoError(t, err)
-	output, err := shard.CombinedOutput()
-	require.NoError(t, err, "%s", output)
-
 	t.Cleanup(func() {
 		var wallets struct {
 			Shards map[string]struct{ Count int }
@@ -81,4 +84,12 @@ func twoShards(t *testing.T) (d deployment) {
 		t.Logf("wallets by shard: %v", wallets.Shards)
 	})
 	return d
+}
+
+// dompet runs a command that must succeed.
+func dompet(t *testing.T, store, name string) {
+	command, err := gateway.Command(t.Context(), store, name)
+	require.NoError(t, err)
+	output, err := command.CombinedOutput()
+	assert.NoError(t, err, "dompet %s: %.1000s", name, output)
 }

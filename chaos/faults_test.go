@@ -23,6 +23,7 @@ import (
 	"dompet/auth"
 	"dompet/internal/gateway"
 	"dompet/internal/mongotest"
+	"dompet/store"
 )
 
 // A fault breaks something, and mends it before it returns.
@@ -180,6 +181,24 @@ func killRouter(r *run) {
 func killShard(r *run) {
 	r.must(pick(r, r.shards).Restart(r.t.Context()))
 	r.count("shard kills", 1)
+}
+
+func shardStore(r *run) { dompet(r.t, r.stores[0], "shard") }
+
+// moveRanges gives each shard the next sixteenth of the hashes of wallets and of idempotency keys.
+func moveRanges(r *run) {
+	const sixteenth = 1 << 60
+	for _, shard := range shardNames {
+		from := int64(r.figure("ranges placed")-7) * sixteenth
+		for _, kind := range []*store.Kind{store.Wallets.Kind, store.Receipts.Kind} {
+			move := bson.D{
+				{Key: "moveRange", Value: database + "." + kind.Name}, {Key: "toShard", Value: shard},
+				{Key: "min", Value: bson.M{"_id": from}}, {Key: "max", Value: bson.M{"_id": from + sixteenth}},
+			}
+			r.await(func(ctx context.Context) error { return pick(r, r.routers).Admin(ctx, move, nil) })
+		}
+		r.count("ranges placed", 1)
+	}
 }
 
 func (r *run) members() (primary *mongotest.Server, secondaries []*mongotest.Server) {

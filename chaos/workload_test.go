@@ -105,8 +105,14 @@ var everything = []func(*client){
 	(*client).useHold, (*client).useHold, (*client).relay, (*client).readAny, (*client).readAny,
 }
 
-func (c *client) anyGateway() int { return c.dice.IntN(len(c.gateways)) }
-func (c *client) amount() int64   { return 1 + c.dice.Int64N(maxAmount) }
+func (c *client) anyGateway() int {
+	if c.sticky && c.dice.IntN(20) > 0 {
+		return c.number
+	}
+	return c.dice.IntN(len(c.gateways))
+}
+
+func (c *client) amount() int64 { return 1 + c.dice.Int64N(maxAmount) }
 
 // anyLeg takes out a little more than it puts in, so that wallets stay near their floor.
 func (c *client) anyLeg() leg {
