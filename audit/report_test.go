@@ -2,6 +2,7 @@ package audit_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -31,21 +32,21 @@ func TestReportCountsWhatCrossesTheEdgeInItsPeriod(t *testing.T) {
 		book.Post("", ledger.Movement(nil, &ledger.WalletRef{Owner: "budi"}, "JPY", "500"))
 
 		for _, c := range []struct{ since, until, want string }{
-			{"", "", "JPY 0 +500 -0 =500; USD 0 +10400 -2200 =8200; "},
+			{"", "", "JPY 0 +500 -0 =500; USD 0 +10400 -2200 =8200"},
 			{"", "2027-01-01", ""},
-			{"2027-01-02", "2027-01-03", "USD 9000 +300 -1000 =8300; "},
-			{"2027-01-02T07:00:00+07:00", "2027-01-03T07:00:00+07:00", "USD 9000 +300 -1000 =8300; "},
-			{"2027-01-02T00:00:00.0001Z", "", "JPY 0 +500 -0 =500; USD 8300 +0 -100 =8200; "},
+			{"2027-01-02", "2027-01-03", "USD 9000 +300 -1000 =8300"},
+			{"2027-01-02T07:00:00+07:00", "2027-01-03T07:00:00+07:00", "USD 9000 +300 -1000 =8300"},
+			{"2027-01-02T00:00:00.0001Z", "", "JPY 0 +500 -0 =500; USD 8300 +0 -100 =8200"},
 		} {
 			period, err := wallet.ParsePeriod(c.since, c.until)
 			require.NoError(t, err)
 			flows, err := audit.Report(t.Context(), records, period)
 			require.NoError(t, err)
-			var got string
+			var got []string
 			for _, f := range flows {
-				got += fmt.Sprintf("%s %v +%v -%v =%v; ", f.Asset, f.Opening, f.In, f.Out, f.Closing)
+				got = append(got, fmt.Sprintf("%s %v +%v -%v =%v", f.Asset, f.Opening, f.In, f.Out, f.Closing))
 			}
-			assert.Equal(t, c.want, got, "%s to %s", c.since, c.until)
+			assert.Equal(t, c.want, strings.Join(got, "; "), "%s to %s", c.since, c.until)
 		}
 	})
 }

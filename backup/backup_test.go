@@ -9,12 +9,14 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"dompet/audit"
 	"dompet/backup"
+	"dompet/internal/mongotest"
 	"dompet/internal/sample"
 	"dompet/ledger"
 	"dompet/store"
@@ -48,12 +50,12 @@ func smallBackup(t *testing.T) []byte {
 // busyEngine has something committed between any two reads of a snapshot.
 type busyEngine struct {
 	store.Engine
-	meanwhile func() error
+	meanwhile func()
 }
 
 type busyReader struct {
 	store.Reader
-	meanwhile func() error
+	meanwhile func()
 }
 
 func (e busyEngine) Snapshot(ctx context.Context, read func(store.Reader) error) error {
@@ -61,8 +63,8 @@ func (e busyEngine) Snapshot(ctx context.Context, read func(store.Reader) error)
 }
 
 func (r busyReader) Scan(ctx context.Context, span store.Range) ([]store.Record, error) {
-	records, err := r.Reader.Scan(ctx, span)
-	return records, errors.Join(err, r.meanwhile())
+	defer r.meanwhile()
+	return r.Reader.Scan(ctx, span)
 }
 
 func TestABackupOfABusyStoreIsOneMoment(t *testing.T) {
@@ -76,10 +78,7 @@ func TestABackupOfABusyStoreIsOneMoment(t *testing.T) {
 			}
 			book.Post("", moves...)
 		}
-		file := write(t, busyEngine{records.Engine(), func() error {
-			book.Post("", sample.Move("", "owner0-0", "1"))
-			return nil
-		}})
+		file := write(t, busyEngine{records.Engine(), func() { book.Post("", sample.Move("", "owner0-0", "1")) }})
 
 		target := storetest.SQLite(t)
 		_, err := restore(t, target, file)
@@ -91,11 +90,21 @@ func TestABackupOfABusyStoreIsOneMoment(t *testing.T) {
 	})
 }
 
-func TestABackupThatLosesItsSnapshotFails(t *testing.T) {
-	engine, lost := storetest.SQLite(t).Open(t, store.Options{}).Engine(), errors.New("the snapshot is gone")
+func TestABackupThatOutlivesItsSnapshotFailsAndNamesTheSetting(t *testing.T) {
+	mongotest.RequireMongod(t)
+	set, err := mongotest.StartReplicaSet(t.Context(), t.TempDir(), "forgetful", 1, "--setParameter", "minSnapshotHistoryWindowInSeconds=0")
+	require.NoError(t, err)
+	t.Cleanup(set.Kill)
+	records := storetest.Database{Location: mongotest.WithDatabase(set.URI(), "dompet"), MongoDB: true}.Open(t, store.Options{})
+	busy := busyEngine{records.Engine(), func() { sample.On(t, records).Post("", sample.Move("", "budi", "1")) }}
+
 	var file bytes.Buffer
-	_, err := backup.Write(t.Context(), busyEngine{engine, func() error { return lost }}, &file)
-	assert.ErrorIs(t, err, lost)
+	for deadline := time.Now().Add(time.Minute); err == nil && time.Now().Before(deadline); {
+		file.Reset()
+		_, err = backup.Write(t.Context(), busy, &file)
+	}
+
+	assert.ErrorContains(t, err, "minSnapshotHistoryWindowInSeconds")
 	assert.Error(t, backup.Check(&file))
 }
 

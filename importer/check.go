@@ -133,11 +133,14 @@ func trimZeros(amount string, scale int) string {
 }
 
 func (t *Total) add(kind ledger.LegKind, amount ledger.Amount) {
-	sum := &t.Transfers
-	if kind == ledger.LegDeposit {
+	var sum *big.Int
+	switch kind {
+	case ledger.LegDeposit:
 		sum = &t.Deposits
-	} else if kind == ledger.LegWithdrawal {
+	case ledger.LegWithdrawal:
 		sum = &t.Withdrawals
+	default:
+		sum = &t.Transfers
 	}
 	t.Rows++
 	sum.Add(sum, amount.Big())

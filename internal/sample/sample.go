@@ -1,4 +1,4 @@
-// Package sample gives tests a small ledger with a little of everything.
+// Package sample lets a test put postings, holds and refunds in a store, a line each.
 package sample
 
 import (
