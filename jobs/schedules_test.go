@@ -11,6 +11,7 @@ import (
 
 	"dompet/auth"
 	"dompet/ledger"
+	"dompet/store/storetest"
 )
 
 const (
@@ -200,4 +201,27 @@ func TestSchedulesArePagedNewestFirstUnderEachFilter(t *testing.T) {
 		assert.Equal(t, []string{id[2], id[0]}, list(s.as("budi", auth.Owner), ""))
 		assert.Equal(t, []string{id[0]}, list(s.as("budi", auth.Owner), ofSari+", status: PAUSED"))
 	})
+}
+
+func TestALongSearchStopsWithACursorToGoOnFrom(t *testing.T) {
+	t.Parallel()
+	s := openSite(t, storetest.SQLite(t))
+	oldest := s.schedule(transfer("budi", "sari", "1"), daily)
+	s.change("pause", oldest)
+	var creating sync.WaitGroup
+	for i := range 2_500 {
+		creating.Go(func() {
+			_, err := s.wallets.CreateSchedule(t.Context(), auth.Caller{Subject: "billing", Role: auth.Write}, fmt.Sprint(i), ledger.Plan{
+				Moves: []ledger.Move{ledger.Movement(&ledger.WalletRef{Owner: "budi"}, nil, "USD", "1")}, Start: "2027-06-01T00:00", TimeZone: "UTC",
+			})
+			assert.NoError(t, err)
+		})
+	}
+	creating.Wait()
+
+	const paused = `{ schedules(status: PAUSED, after: %s) { nodes { id } pageInfo { hasNextPage endCursor } } }`
+	budi := s.as("budi", auth.Owner)
+	first := budi.do(paused, "null")
+	assert.Equal(t, "true", first.text("nodes.0.id", "pageInfo.hasNextPage"))
+	assert.Equal(t, oldest+" false", budi.do(paused, first.at("pageInfo.endCursor")).text("nodes.0.id", "pageInfo.hasNextPage"))
 }

@@ -12,7 +12,9 @@ import (
 
 	"dompet/auth"
 	"dompet/jobs"
+	"dompet/ledger"
 	"dompet/store"
+	"dompet/store/storetest"
 )
 
 func TestATransactionIsSentSignedWithItsEntries(t *testing.T) {
@@ -197,4 +199,16 @@ func TestOnlyOldFinishedDeliveriesAndThoseOfDeletedEndpointsArePruned(t *testing
 		assert.Equal(t, []string{finished.id, waiting.id}, keptAfter(30*24*time.Hour-time.Second))
 		assert.Equal(t, []string{waiting.id}, keptAfter(time.Second))
 	})
+}
+
+func TestEndpointsAreCapped(t *testing.T) {
+	t.Parallel()
+	s := openSite(t, storetest.SQLite(t))
+	r := s.receive(posted, always(200))
+	for i := range ledger.MaxEndpoints - 1 {
+		require.Empty(t, s.createEndpoint(fmt.Sprint(i), r.url, posted).text("error"))
+	}
+	assert.Equal(t, "LIMIT_EXCEEDED", s.createEndpoint("one too many", r.url, posted).text("secret", "error.code"))
+	s.deleteEndpoint(r.id)
+	assert.Empty(t, s.createEndpoint("in its place", r.url, posted).text("error"))
 }

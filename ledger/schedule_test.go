@@ -48,7 +48,8 @@ func TestAScheduleSettlesExactlyTheTimesThatFellDueWhileActive(t *testing.T) {
 				}
 			},
 		})
-		for _ = s.Resume(now); s.Retrying || s.IsDue(now); {
+		_ = s.Resume(now)
+		for s.Retrying || s.IsDue(now) {
 			try(posted)
 		}
 		require.Equal(t, owed, settled)
