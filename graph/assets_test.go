@@ -6,7 +6,7 @@ import (
 )
 
 func TestAmountsAreExactAtTheirAssetsScale(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		usd, dinar, wei := in{"asset": "USD"}, in{"asset": "KWD"}, w.define("ETH", 18)
 
 		w.bank.post([]in{
@@ -23,7 +23,7 @@ func TestAmountsAreExactAtTheirAssetsScale(t *testing.T) {
 }
 
 func TestAnAssetsScaleIsFixedByItsDefinitionOrFirstUse(t *testing.T) {
-	onFreshDatabases(t, func(t *testing.T, w *world) {
+	onFreshDatabases(t, func(_ *testing.T, w *world) {
 		define := func(code string, scale int) answer {
 			return w.admin.mutate("defineAsset", in{"code": code, "scale": scale})
 		}
@@ -44,7 +44,7 @@ func TestAnAssetsScaleIsFixedByItsDefinitionOrFirstUse(t *testing.T) {
 }
 
 func TestDefaultLimitsAreCopiedToEachNewWallet(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		points := w.define("POINTS", 0, in{"defaultLimits": in{"maxBalance": "10"}})
 		w.bank.deposit(w.budi, "11", points).gets("LIMIT_EXCEEDED")
 		w.bank.deposit(w.budi, "10", points).succeeds()
@@ -57,7 +57,7 @@ func TestDefaultLimitsAreCopiedToEachNewWallet(t *testing.T) {
 }
 
 func TestOwnersMoveAnAssetOnlyAsItAllows(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		gems, pouch := w.define("GEMS", 0), in{"owner": w.budi.Subject, "name": "pouch"}
 		w.bank.post([]in{depositLeg(w.budi, "10", gems), depositLeg(w.sari, "10", gems), depositLeg(pouch, "1", gems)}).succeeds()
 		gift := w.bank.transfer(w.sari, w.budi, "1", gems).id()

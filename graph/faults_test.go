@@ -3,62 +3,16 @@ package graph_test
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"dompet/ledger"
 	"dompet/store"
-	"dompet/store/storetest"
 	"dompet/wallet"
 )
-
-// tapped is a real engine whose commits a test can get between, and whose reads it can count.
-type tapped struct {
-	store.Engine
-	around atomic.Pointer[func(commit func() error) error]
-	reads  atomic.Int32
-}
-
-// withTap adds a gateway on a tapped engine, and returns its index.
-func (w *world) withTap(t *testing.T, options store.Options) (*tapped, int) {
-	engine := &tapped{Engine: w.db.Engine(t)}
-	w.gateways = append(slices.Clone(w.gateways), newGateway(storetest.OpenOn(t, engine, options)))
-	return engine, len(w.gateways) - 1
-}
-
-func (e *tapped) aroundCommits(around func(commit func() error) error) { e.around.Store(&around) }
-func (e *tapped) heal()                                                { e.around.Store(nil) }
-
-func (e *tapped) Commit(ctx context.Context, changes []store.Change) error {
-	commit := func() error { return e.Engine.Commit(ctx, changes) }
-	if around := e.around.Load(); around != nil {
-		return (*around)(commit)
-	}
-	return commit()
-}
-
-func (e *tapped) Current() store.Reader { return countedReader{e.Engine.Current(), &e.reads} }
-func (e *tapped) Recent() store.Reader  { return countedReader{e.Engine.Recent(), &e.reads} }
-
-type countedReader struct {
-	store.Reader
-	reads *atomic.Int32
-}
-
-func (r countedReader) Get(ctx context.Context, kind *store.Kind, ids []string) ([]store.Record, error) {
-	r.reads.Add(1)
-	return r.Reader.Get(ctx, kind, ids)
-}
-
-func (r countedReader) Scan(ctx context.Context, span store.Range) ([]store.Record, error) {
-	r.reads.Add(1)
-	return r.Reader.Scan(ctx, span)
-}
-
-var errConnectionLost = errors.New("connection to db.internal lost")
 
 func TestACommitOfUnknownOutcomeIsNeverARefusalAndPaysOnce(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, w *world) {
@@ -98,8 +52,25 @@ func TestNoAnswerRestsOnAGroupThatFailed(t *testing.T) {
 	})
 }
 
-func TestNoAnswerRestsOnAStaleCache(t *testing.T) {
+func TestAFailedReadIsNeverTakenForAnAbsentRecord(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, w *world) {
+		engine, tap := w.withTap(t, store.Options{})
+		w.fund(w.budi, "10")
+		key := newKey()
+		engine.failures.Store(math.MaxInt32)
+
+		w.bank.via(tap).withdraw(w.budi, "10", key).fails("UNAVAILABLE", "no definite answer")
+		w.budi.via(tap).check(withdrawLeg(w.budi, "10")).fails("UNAVAILABLE", "no definite answer")
+		w.budi.via(tap).outcome(key).fails("UNAVAILABLE", "no definite answer")
+		w.budi.via(tap).wallet().fails("UNAVAILABLE", "no definite answer")
+		engine.failures.Store(0)
+
+		w.bank.via(tap).withdraw(w.budi, "10", key).succeeds()
+	})
+}
+
+func TestNoAnswerRestsOnAStaleCache(t *testing.T) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "1")
 		elsewhere := w.bank.via(1)
 
@@ -209,32 +180,5 @@ func TestRefusalsAreTypedGoErrorsAlsoWhenReplayed(t *testing.T) {
 			require.ErrorAs(t, post(limited), &excess)
 			require.Equal(t, new(ledger.Units(0)), excess.Remaining)
 		}
-	})
-}
-
-func TestAPageOfEntriesCostsAFixedNumberOfStoreCalls(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
-		engine, tap := w.withTap(t, store.Options{})
-		w.fund(w.budi, "1000")
-		w.open(w.sari)
-		var captures, refunds []in
-		require.Equal(t, tally{ok: 50}, race(50, func(int) answer { return w.budi.hold(w.budi, w.sari, "2") }))
-		for _, hold := range w.budi.query(`wallet(asset: "JPY") { holds(first: 50) { nodes { id } } }`).items("holds.nodes") {
-			captures = append(captures, posting(in{"capture": in{"holdId": hold.text("id")}}))
-		}
-		for _, captured := range w.sari.postMany(captures...).items("*") {
-			refunds = append(refunds, posting(in{"refund": in{"transactionId": captured.id(), "leg": 0}}))
-		}
-		w.sari.postMany(refunds...).succeeds()
-		engine.reads.Store(0)
-
-		page := w.budi.via(tap).query(`wallet(asset: "JPY") { entries(first: 100) { nodes {
-			counterparty { owner } leg { kind }
-			transaction { memo schedule { id } legs { asset { code } hold { status } refundOf { id } } }
-		} } }`)
-
-		require.Len(t, page.items("entries.nodes"), 100)
-		page.shows(in{"entries.nodes.99.transaction.legs.0.hold.status": "CAPTURED", "entries.nodes.0.leg.kind": "REFUND"})
-		require.EqualValues(t, 6, engine.reads.Load(), "one each for the wallet, entries, transactions, assets, holds and refunded transactions")
 	})
 }

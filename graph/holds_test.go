@@ -48,7 +48,7 @@ func TestOfCapturesAndAReleaseExactlyOneWins(t *testing.T) {
 }
 
 func TestASecondReleaseReplaysOnlyUnderItsKey(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "20")
 		w.open(w.sari)
 		hold, other, key := w.budi.hold(w.budi, w.sari, "10").id(), w.budi.hold(w.budi, w.sari, "10").id(), newKey()
@@ -62,7 +62,7 @@ func TestASecondReleaseReplaysOnlyUnderItsKey(t *testing.T) {
 }
 
 func TestAPartialCaptureReleasesTheRestUnlessToldToKeepIt(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "100")
 		w.open(w.sari)
 		hold := w.budi.hold(w.budi, w.sari, "100", in{"memo": "shoes", "reference": "order-1"}).id()
@@ -93,7 +93,7 @@ func TestConcurrentPartialCapturesStopAtTheHold(t *testing.T) {
 }
 
 func TestAHoldCannotBeCapturedTwiceInOnePosting(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "100")
 		w.open(w.sari)
 		capture := in{"capture": in{"holdId": w.budi.hold(w.budi, w.sari, "10").id()}}
@@ -105,7 +105,7 @@ func TestAHoldCannotBeCapturedTwiceInOnePosting(t *testing.T) {
 }
 
 func TestAPayoutPaysTheOutsideAndNeverExpires(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "100")
 		w.budi.hold(w.budi, nil, "60").gets("FORBIDDEN")
 		payout := w.bank.hold(w.budi, nil, "60").shows(in{"hold.to": nil, "hold.expiresAt": nil}).id()
@@ -132,7 +132,7 @@ func TestAnOwnersPendingHoldsAreCapped(t *testing.T) {
 }
 
 func TestEscrowIsSplitWithAFeeInOneTransaction(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "100")
 		w.open(w.sari, w.tono)
 		hold := w.bank.hold(w.budi, w.sari, "100").id()

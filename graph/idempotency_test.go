@@ -20,7 +20,7 @@ func (c caller) outcome(key in, owner ...caller) answer {
 }
 
 func TestTwoAliasedMutationsWithOneKeyMoveMoneyOnce(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		both := w.bank.send(`mutation($input: DepositInput!) {
 			first: deposit(input: $input) { replayed transaction { id } }
 			second: deposit(input: $input) { replayed transaction { id } }
@@ -92,7 +92,7 @@ func TestAnyOtherRequestUnderAKeyIsRefused(t *testing.T) {
 }
 
 func TestEachOwnerHasAKeySpaceAndServicesShareOne(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		key := newKey()
 		w.bank.deposit(w.budi, "10", key).succeeds()
 		w.caller("another service", auth.Write).deposit(w.budi, "10", key).gets(replayed)
@@ -125,7 +125,7 @@ func TestARefusalIsRememberedUntilItsSenderRetriesIt(t *testing.T) {
 }
 
 func TestEveryRefusalThatRestsOnStateIsRemembered(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "100")
 		noPayee, noAsset, forbidden := newKey(), newKey(), newKey()
 		gems := in{"asset": "GEMS." + w.id}
@@ -145,7 +145,7 @@ func TestEveryRefusalThatRestsOnStateIsRemembered(t *testing.T) {
 }
 
 func TestMalformedInputAndAMissingRoleLeaveTheKeyFree(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "100")
 		key := newKey()
 
@@ -159,7 +159,7 @@ func TestMalformedInputAndAMissingRoleLeaveTheKeyFree(t *testing.T) {
 }
 
 func TestASuccessReplaysWhateverHasHappenedSince(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "10")
 		request := merge(newKey(), []in{{"expectedVersion": w.budi.wallet().at("version").data}})
 		id := w.budi.withdraw(w.budi, "10", request).id()
@@ -170,7 +170,7 @@ func TestASuccessReplaysWhateverHasHappenedSince(t *testing.T) {
 }
 
 func TestOutcomeTellsWhatBecameOfAKey(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		deposited, reserved, refused := newKey(), newKey(), newKey()
 		transaction := w.bank.deposit(w.budi, "10", deposited).id()
 		w.open(w.sari)

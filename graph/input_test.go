@@ -20,7 +20,7 @@ func TestABadAmountIsRefusedWithItsFieldAndCause(t *testing.T) {
 
 		for amount, cause := range map[string]string{
 			"0": "more than zero", "0.00": "more than zero", "-1": "negative",
-			"1e3": "exponent", "NaN": "digits", "Infinity": "digits", "1,000": "grouping", "+1": "sign", " 1": "spaces",
+			"1e3": "exponent", "NaN": "digits", "Infinity": "digits", "1,000": "grouping", "+1": "sign", "1 000": "spaces",
 			"": "digits", ".5": "digits", "5.": "digits", "1.2.3": "digits", "0x10": "digits", "١٢": "digits", "1\x00": "digits",
 			"25.000": "has 3 decimals, but the asset has 2", "0.001": "has 3 decimals",
 			strings.Repeat("9", 35): "34 digits", strings.Repeat("9", 33): "34 digits",
@@ -39,7 +39,7 @@ func TestABadAmountIsRefusedWithItsFieldAndCause(t *testing.T) {
 }
 
 func TestANumberIsNoAmount(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		for _, number := range []any{10, 10.5, true} {
 			w.bank.deposit(w.budi, number).fails("BAD_USER_INPUT", "must be a string")
 			w.bank.send(`mutation { deposit(input: {idempotencyKey: "k", to: `+`{owner: "`+w.budi.Subject+`"}, asset: "JPY", amount: `+
@@ -50,7 +50,7 @@ func TestANumberIsNoAmount(t *testing.T) {
 }
 
 func TestOtherBadInputIsRefusedWithItsFieldAndCause(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		crowded := in{}
 		for i := range 51 {
 			crowded[strconv.Itoa(i)] = ""
@@ -87,6 +87,10 @@ func TestOtherBadInputIsRefusedWithItsFieldAndCause(t *testing.T) {
 		w.bank.transfer(w.budi, in{"owner": w.budi.Subject, "name": "Main"}, "1").gets("SAME_WALLET")
 		w.bank.withdraw(w.budi, "1", in{"expectedVersion": -1}).fails("BAD_USER_INPUT", "a Long")
 		w.bank.hold(w.budi, nil, "1", in{"expiresInSeconds": 0}).isInvalid("expiresInSeconds", "at least 1")
+		w.bank.withdraw(in{"owner": w.budi.Subject, "openIfMissing": true}, "1").isInvalid("from.openIfMissing", "receiving side")
+		w.bank.capture("hld_a").gets("NOT_FOUND")
+		w.bank.refund("txn_a").gets("NOT_FOUND")
+		w.bank.setStatus(w.budi, "FROZEN").gets("NOT_FOUND")
 		w.bank.refund("txn_a", in{"leg": -1}).isInvalid("leg", "negative")
 		w.bank.post([]in{merge(depositLeg(w.budi, "1"), []in{withdrawLeg(w.budi, "1")})}).isInvalid("legs.0", "exactly one")
 		w.bank.post([]in{{}}).isInvalid("legs.0", "exactly one")
@@ -114,7 +118,7 @@ func TestBadLimitsAreRefusedWhole(t *testing.T) {
 }
 
 func TestTextComesBackIntact(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		const text = `"Bu Sari's" ½ 🧾 <b>&amp; \n $set.a|b%7C` + "\u2028"
 		owner := w.caller(text, auth.Owner)
 		note := in{
@@ -131,7 +135,7 @@ func TestTextComesBackIntact(t *testing.T) {
 }
 
 func TestAnIDThatNamesNothingReadsAsNull(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "1")
 		for _, id := range []string{
 			"", "x", "wal_", "txn_", "hld_", "ast_", "sch_", "whe_", "dlv_", "wal_\x00", "txn_\x00", "dlv_\x00", strings.Repeat("wal_", 500),

@@ -28,7 +28,7 @@ func TestNoDebitCommitsAfterAFreezeIsAcknowledged(t *testing.T) {
 }
 
 func TestAFrozenWalletReceivesAndSettlesButDoesNotPay(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "100")
 		w.fund(w.sari, "1")
 		hold := w.budi.hold(w.budi, w.sari, "10").id()
@@ -46,7 +46,7 @@ func TestAFrozenWalletReceivesAndSettlesButDoesNotPay(t *testing.T) {
 }
 
 func TestOnlyAnEmptyWalletClosesAndThenNothingMoves(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "1")
 		w.bank.setStatus(w.budi, "CLOSED").gets("WALLET_NOT_EMPTY")
 		withdrawal := w.budi.withdraw(w.budi, "1").id()
@@ -150,7 +150,7 @@ func TestHeldMoneyCountsAsSpentOnceAndRefundsPaidDoNot(t *testing.T) {
 }
 
 func TestSplittingAPaymentIntoLegsDoesNotDodgeItsLimit(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "1000")
 		w.open(w.sari)
 		w.limit(w.budi, in{"perTransaction": "100"})
@@ -164,7 +164,7 @@ func TestSplittingAPaymentIntoLegsDoesNotDodgeItsLimit(t *testing.T) {
 }
 
 func TestAnOverdraftCanBeLoweredBelowADebt(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.open(w.budi)
 		w.limit(w.budi, in{"overdraft": "100"})
 		w.budi.withdraw(w.budi, "70").succeeds()
@@ -182,7 +182,7 @@ func TestAnOverdraftCanBeLoweredBelowADebt(t *testing.T) {
 }
 
 func TestALimitLeftOutStaysAndNullRemovesIt(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.open(w.budi)
 		w.limit(w.budi, in{"perDay": "1", "perMonth": "2", "timeZone": "Asia/Jakarta", "acceptsOwnerPayments": false})
 
@@ -197,7 +197,7 @@ func TestALimitLeftOutStaysAndNullRemovesIt(t *testing.T) {
 }
 
 func TestAWalletThatRefusesOwnerPaymentsCannotBePaidAnyOtherWay(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "100")
 		w.fund(w.sari, "10")
 		hold, received := w.budi.hold(w.budi, w.sari, "10").id(), w.sari.pay(w.budi, "10").id()
@@ -212,7 +212,7 @@ func TestAWalletThatRefusesOwnerPaymentsCannotBePaidAnyOtherWay(t *testing.T) {
 }
 
 func TestABalanceStopsAt34Digits(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		most := strings.Repeat("9", 34)
 		w.fund(w.budi, most[1:]+"8")
 		w.fund(w.budi, "1")
@@ -223,6 +223,9 @@ func TestABalanceStopsAt34Digits(t *testing.T) {
 		w.budi.has(most)
 
 		w.limit(w.budi, in{"overdraft": most})
+		payout := w.bank.hold(w.budi, nil, most).id()
+		w.bank.hold(w.budi, nil, "1").gets("BALANCE_OVERFLOW")
+		w.bank.release(payout).succeeds()
 		w.budi.post([]in{withdrawLeg(w.budi, most), withdrawLeg(w.budi, most)}).succeeds()
 		w.budi.has("-" + most)
 	})

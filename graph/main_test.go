@@ -101,8 +101,8 @@ func onEachEngine(t *testing.T, test func(*testing.T, *world)) {
 	t.Parallel()
 	for _, engine := range []string{"sqlite", "mongodb"} {
 		t.Run(engine, func(t *testing.T) {
-			db := shared[engine]
-			if db == nil {
+			db, running := shared[engine]
+			if !running {
 				storetest.MongoDB(t) // says why it skips
 			}
 			t.Parallel()

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"dompet/store"
 )
 
 // pages follows a connection to its end, and returns one field of each node. The query
@@ -102,7 +104,7 @@ func TestWalletsAndHoldsPage(t *testing.T) {
 }
 
 func TestACursorFromElsewhereIsRefused(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.bank.post([]in{depositLeg(w.budi, "1"), depositLeg(w.sari, "1")}, in{"reference": w.id}).succeeds()
 		ofEntries := w.budi.query(`wallet(asset: "JPY") { entries { pageInfo { endCursor } } }`).text("entries.pageInfo.endCursor")
 		ofReference := w.auditor.query("transactions(reference: %q) { pageInfo { endCursor } }", w.id).text("pageInfo.endCursor")
@@ -174,5 +176,32 @@ func TestASlowClockNeverDatesAnEntryBeforeTheLast(t *testing.T) {
 		w.bank.via(1).deposit(w.sari, "1").succeeds()
 
 		w.budi.via(0).pay(w.sari, "1").shows(in{"transaction.createdAt": "2100-01-01T12:01:00.000Z"})
+	})
+}
+
+func TestAPageOfEntriesCostsAFixedNumberOfStoreCalls(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, w *world) {
+		engine, tap := w.withTap(t, store.Options{})
+		w.fund(w.budi, "1000")
+		w.open(w.sari)
+		var captures, refunds []in
+		require.Equal(t, tally{ok: 50}, race(50, func(int) answer { return w.budi.hold(w.budi, w.sari, "2") }))
+		for _, hold := range w.budi.query(`wallet(asset: "JPY") { holds(first: 50) { nodes { id } } }`).items("holds.nodes") {
+			captures = append(captures, posting(in{"capture": in{"holdId": hold.text("id")}}))
+		}
+		for _, captured := range w.sari.postMany(captures...).items("*") {
+			refunds = append(refunds, posting(in{"refund": in{"transactionId": captured.id(), "leg": 0}}))
+		}
+		w.sari.postMany(refunds...).succeeds()
+		engine.reads.Store(0)
+
+		page := w.budi.via(tap).query(`wallet(asset: "JPY") { entries(first: 100) { nodes {
+			counterparty { owner } leg { kind }
+			transaction { memo schedule { id } legs { asset { code } hold { status } refundOf { id } } }
+		} } }`)
+
+		require.Len(t, page.items("entries.nodes"), 100)
+		page.shows(in{"entries.nodes.99.transaction.legs.0.hold.status": "CAPTURED", "entries.nodes.0.leg.kind": "REFUND"})
+		require.EqualValues(t, 6, engine.reads.Load(), "one each for the wallet, entries, transactions, assets, holds and refunded transactions")
 	})
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func TestLegsApplyInOrder(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.open(w.budi, w.sari)
 		topUp, payment := depositLeg(w.budi, "10"), transferLeg(w.budi, w.sari, "7")
 
@@ -68,7 +68,7 @@ func TestARefusedPostingDoesNotChangeItsNeighboursAnswers(t *testing.T) {
 }
 
 func TestAWalletNamedByIDAndByOwnerIsOneWallet(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "10")
 		byID := in{"id": w.budi.wallet().text("id")}
 
@@ -79,7 +79,7 @@ func TestAWalletNamedByIDAndByOwnerIsOneWallet(t *testing.T) {
 }
 
 func TestAMistypedPayeeLosesNothing(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "10")
 		w.open(w.sari)
 		opening := in{"owner": w.tono.Subject, "openIfMissing": true}
@@ -95,7 +95,7 @@ func TestAMistypedPayeeLosesNothing(t *testing.T) {
 }
 
 func TestAssetsNeverMix(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "10")
 		dollars := in{"id": w.bank.deposit(w.sari, "1", in{"asset": "USD"}).text("wallets.0.id")}
 
@@ -107,7 +107,7 @@ func TestAssetsNeverMix(t *testing.T) {
 }
 
 func TestPostManyDecidesEachItemAloneAndInOrder(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		first := posting(depositLeg(w.budi, "10"))
 
 		w.bank.postMany(
@@ -127,7 +127,7 @@ func TestPostManyDecidesEachItemAloneAndInOrder(t *testing.T) {
 }
 
 func TestPostingsAreBoundedInLegs(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		hundred := slices.Repeat([]in{depositLeg(w.budi, "1")}, 100)
 		var thousand []in
 		for range 10 {

@@ -55,14 +55,14 @@ func TestNoPathThroughTheGraphShowsAnotherOwnersSecrets(t *testing.T) {
 		sale := w.bank.post([]in{transferLeg(w.budi, w.sari, "500"), transferLeg(w.sari, w.tono, "313")},
 			in{"idempotencyKey": "service's key", "metadata": in{"a": "service's secret"}}).id()
 		feeRefund := w.bank.refund(sale, in{"leg": 1, "amount": "212"}).id()
-		document := "query { wallets { ...everyWalletConnection }"
+		roots := []string{"wallets { ...everyWalletConnection }"}
 		for i, id := range []string{
 			w.budi.walletID(), w.sari.walletID(), w.tono.walletID(),
 			s.payment, s.refund, s.hold, s.capture, s.entry, s.schedule, s.endpoint, s.delivery, sale, feeRefund,
 		} {
-			document += fmt.Sprintf(" n%d: node(id: %q) { ...everyNode }", i, id)
+			roots = append(roots, fmt.Sprintf("n%d: node(id: %q) { ...everyNode }", i, id))
 		}
-		document += " }" + everyPath(w.gateways[0].schema.Schema(), "Node", "WalletConnection")
+		document := "{ " + strings.Join(roots, " ") + " }" + everyPath(w.gateways[0].schema.Schema(), "Node", "WalletConnection")
 
 		quoted := func(text string) string { return `"` + text + `"` }
 		knownTo := map[string][]caller{
@@ -84,7 +84,7 @@ func TestNoPathThroughTheGraphShowsAnotherOwnersSecrets(t *testing.T) {
 }
 
 func TestAPayloadAndItsReplayShowOnlyTheCallersWallets(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "100")
 		w.open(w.sari)
 		payers, payees, key := in{"wallets.*.owner": list(w.budi.Subject)}, in{"wallets.*.owner": list(w.sari.Subject)}, newKey()
@@ -98,7 +98,7 @@ func TestAPayloadAndItsReplayShowOnlyTheCallersWallets(t *testing.T) {
 }
 
 func TestARefusalDoesNotShowAnotherOwnersRoom(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "1000")
 		w.fund(w.sari, "23")
 		w.limit(w.sari, in{"maxBalance": "100"})
@@ -136,7 +136,7 @@ func TestARequestThatFailsAnywayCannotProbeAnotherOwnersRoom(t *testing.T) {
 }
 
 func TestAPayerCannotEndAHoldByBeingItsPayeeToo(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		savings := in{"owner": w.budi.Subject, "name": "savings"}
 		w.bank.post([]in{depositLeg(w.budi, "100"), depositLeg(savings, "1")}).succeeds()
 

@@ -119,7 +119,7 @@ func TestOneOfTheWritersExpectingAVersionWins(t *testing.T) {
 }
 
 func TestAFirstUseRacingADefinitionAgreesOnTheScale(t *testing.T) {
-	onFreshDatabases(t, func(t *testing.T, w *world) {
+	onFreshDatabases(t, func(_ *testing.T, w *world) {
 		for _, code := range []string{"EUR", "GBP", "CHF", "SGD", "AUD"} {
 			asset := in{"asset": code}
 

@@ -7,7 +7,7 @@ import (
 )
 
 func TestAPaymentIsRefundedOnceUnderAnyNumberOfKeys(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "500")
 		w.open(w.sari)
 		payment := w.budi.pay(w.sari, "1").id()
@@ -40,7 +40,7 @@ func TestConcurrentPartialRefundsStopAtTheLeg(t *testing.T) {
 }
 
 func TestRefundsInOnePostingShareTheLegsCap(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "100")
 		w.fund(w.sari, "1000")
 		refund := in{"refund": in{"transactionId": w.budi.pay(w.sari, "100").id(), "leg": 0, "amount": "50"}}
@@ -53,7 +53,7 @@ func TestRefundsInOnePostingShareTheLegsCap(t *testing.T) {
 }
 
 func TestAWholeRefundUndoesEveryLegLastFirst(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "100")
 		w.open(w.sari, w.tono)
 		sale := w.bank.post([]in{transferLeg(w.budi, w.sari, "100"), transferLeg(w.sari, w.tono, "5")}).id()
@@ -69,8 +69,24 @@ func TestAWholeRefundUndoesEveryLegLastFirst(t *testing.T) {
 	})
 }
 
+func TestAnOwnerRefundsOnlyTheLegsThatPaidThem(t *testing.T) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
+		w.fund(w.budi, "100")
+		w.fund(w.tono, "100")
+		w.open(w.sari)
+		split := w.budi.post([]in{transferLeg(w.budi, w.sari, "60"), transferLeg(w.budi, w.tono, "40")}).id()
+
+		w.sari.refund(split).gets("FORBIDDEN")
+		w.sari.refund(split, in{"leg": 1}).gets("NOT_FOUND")
+		w.sari.refund(split, in{"leg": 0}).succeeds()
+
+		w.budi.has("60")
+		w.tono.has("140")
+	})
+}
+
 func TestARefundCannotBeRefunded(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "10")
 		w.open(w.sari)
 		refund := w.sari.refund(w.budi.pay(w.sari, "10").id()).id()
@@ -81,7 +97,7 @@ func TestARefundCannotBeRefunded(t *testing.T) {
 }
 
 func TestOnlyAServiceRefundsMoneyThatCrossedTheBoundary(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		deposit := w.bank.deposit(w.budi, "100").id()
 		withdrawal := w.budi.withdraw(w.budi, "30").id()
 
@@ -94,7 +110,7 @@ func TestOnlyAServiceRefundsMoneyThatCrossedTheBoundary(t *testing.T) {
 }
 
 func TestARefundSparesHeldMoneyAndStopsAtAFreeze(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, w *world) {
+	onEachEngine(t, func(_ *testing.T, w *world) {
 		w.fund(w.budi, "10")
 		w.open(w.sari)
 		payment := w.budi.pay(w.sari, "10").id()

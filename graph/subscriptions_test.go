@@ -15,6 +15,7 @@ import (
 
 	"dompet/auth"
 	"dompet/graph"
+	"dompet/store"
 )
 
 // stream starts a subscription, and returns a function that waits for its next event.
@@ -108,5 +109,38 @@ func TestAnOwnersStreamCoversNewWalletsAndEveryKindOfChange(t *testing.T) {
 		next().shows(in{"asset.code": yen, "held": "4"})
 		elsewhere.setStatus(w.budi, "FROZEN").succeeds()
 		next().shows(in{"status": "FROZEN"})
+	})
+}
+
+func TestAnOwnersStreamBeginsWithAllOfTheirWallets(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, w *world) {
+		names := counting(1, store.MaxPage+1)
+		var deposits []in
+		for _, name := range names {
+			deposits = append(deposits, posting(depositLeg(in{"owner": w.budi.Subject, "name": name}, "1")))
+		}
+		w.bank.postMany(deposits...).succeeds()
+
+		next := w.budi.via(1).subscribe(t.Context(), "walletChanged { name }")
+
+		var streamed []string
+		for range names {
+			streamed = append(streamed, next().text("name"))
+		}
+		require.ElementsMatch(t, names, streamed)
+	})
+}
+
+func TestAStreamOutlastsAFailedRead(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, w *world) {
+		engine, tap := w.withTap(t, store.Options{})
+		w.fund(w.budi, "1")
+		next := w.budi.via(tap).subscribe(t.Context(), "entryPosted(walletId: %q, afterSequence: 0) { sequence }", w.budi.walletID())
+		next().shows(in{"sequence": 1})
+
+		engine.failures.Store(1)
+		w.fund(w.budi, "1")
+
+		next().shows(in{"sequence": 2})
 	})
 }
