@@ -40,16 +40,15 @@ func CheckBatchName(name string) error {
 type run struct {
 	Options
 	Tally
-	plan      *Plan
-	wallets   *wallet.Service
-	batch     wallet.Batch
-	perCommit int
+	plan    *Plan
+	wallets *wallet.Service
+	batch   wallet.Batch
 }
 
 // Post posts, in order, the rows that have not been posted yet. After an error it is safe to call again.
 func (p *Plan) Post(ctx context.Context, wallets *wallet.Service, options Options) (Tally, error) {
 	r := run{
-		Options: options, plan: p, wallets: wallets, perCommit: wallet.MaxBatchLegs,
+		Options: options, plan: p, wallets: wallets,
 		batch: wallet.Batch{Name: options.Batch, Digest: p.digest, OpenWallets: options.OpenWallets},
 	}
 	if bound, err := wallets.BindBatch(ctx, r.batch); err != nil {
@@ -73,28 +72,26 @@ func (p *Plan) Post(ctx context.Context, wallets *wallet.Service, options Option
 	return r.Tally, nil
 }
 
-// post commits rows. A large commit can keep losing to busy gateways, so after a failure it goes on with smaller ones.
+// maxTries lets an import outlast a failover. The rows' keys make it safe to send them again.
+const maxTries = 5
+
 func (r *run) post(ctx context.Context, rows []Row) error {
-	for len(rows) > 0 {
-		requests := make([]wallet.PostRequest, min(len(rows), r.perCommit))
-		for i := range requests {
-			requests[i] = r.plan.request(rows[i], r.Rows()+i+1)
+	var answers []wallet.Posted
+	err := store.ErrUnavailable
+	for try := 0; try < maxTries && errors.Is(err, store.ErrUnavailable); try++ {
+		requests := make([]wallet.PostRequest, len(rows))
+		for i, row := range rows {
+			requests[i] = r.plan.request(row, r.Rows()+i+1)
 		}
-		answers, err := r.wallets.Import(ctx, r.batch, requests)
-		_, contended := errors.AsType[*store.RetriesExhaustedError](err)
-		if (contended || errors.Is(err, store.ErrUnavailable)) && r.perCommit > 1 && ctx.Err() == nil {
-			r.perCommit /= 5
-			continue
-		}
-		if err != nil {
-			return fmt.Errorf("stopped at line %d; run the same command again to post the rest: %w", rows[0].Line, err)
-		}
-		for i, answer := range answers {
-			r.count(rows[i], answer)
-		}
-		r.OnProgress(r.Tally)
-		rows = rows[len(answers):]
+		answers, err = r.wallets.Import(ctx, r.batch, requests)
 	}
+	if err != nil {
+		return fmt.Errorf("stopped at line %d or soon after; run the same command again to post the rest: %w", rows[0].Line, err)
+	}
+	for i, answer := range answers {
+		r.count(rows[i], answer)
+	}
+	r.OnProgress(r.Tally)
 	return nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -144,11 +145,11 @@ func TestAnInterruptedImportIsFinishedByRacingOnes(t *testing.T) {
 	})
 }
 
-// deafEngine loses the acknowledgement of every large commit.
+// deafEngine loses the acknowledgement of every large commit that writes.
 type deafEngine struct{ store.Engine }
 
 func (e deafEngine) Commit(ctx context.Context, changes []store.Change) error {
-	if err := e.Engine.Commit(ctx, changes); err != nil || len(changes) < 1000 {
+	if err := e.Engine.Commit(ctx, changes); err != nil || len(changes) < 1000 || !slices.ContainsFunc(changes, store.Change.Writes) {
 		return err
 	}
 	return errors.New("the connection broke")

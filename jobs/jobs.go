@@ -64,10 +64,8 @@ func (r *Runner) WebhookLag() float64 { return r.oldestDelivery.age() }
 // runSchedules goes on while runs are owed. A gateway that is overtaken
 // leaves them to the winner until its next poll, so that both do not work on each batch.
 func (r *Runner) runSchedules(ctx context.Context) error {
-	var round wallet.Round
 	for {
-		var err error
-		round, err = r.wallets.RunSchedules(ctx, round)
+		round, err := r.wallets.RunSchedules(ctx)
 		if err == nil || round.Oldest != 0 {
 			r.oldestRun.Store(int64(round.Oldest))
 		}

@@ -109,9 +109,9 @@ func (s *site) runUntil(at string) {
 	require.NoError(s.t, s.drain())
 }
 
-func (s *site) drain() (err error) {
-	for round := (wallet.Round{}); ; {
-		if round, err = s.wallets.RunSchedules(s.t.Context(), round); err != nil || round.Oldest == 0 {
+func (s *site) drain() error {
+	for {
+		if round, err := s.wallets.RunSchedules(s.t.Context()); err != nil || round.Oldest == 0 {
 			return err
 		}
 	}

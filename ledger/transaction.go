@@ -59,6 +59,15 @@ func (l *Leg) Refundable() Amount {
 	return l.Amount.Sub(l.Refunded)
 }
 
+// Parties returns both sides of each leg, with nil for the outside.
+func (t *Transaction) Parties() []*Party {
+	parties := make([]*Party, 0, 2*len(t.Legs))
+	for i := range t.Legs {
+		parties = append(parties, t.Legs[i].From.Who(), t.Legs[i].To.Who())
+	}
+	return parties
+}
+
 // Digest covers all that never changes in a transaction, which is all but its legs' Refunded.
 func (t *Transaction) Digest() Digest {
 	fields := append(make([]string, 0, 32),

@@ -32,11 +32,11 @@ func jitter() time.Duration { return 1 + rand.N(maxPause) }
 // ticket is a request in the queue.
 type ticket struct {
 	Request
-	abandoned func() error
-	deadline  time.Time
-	tries     int
-	verdict   error
-	answer    chan error
+	abandoned       func() error
+	deadline        time.Time
+	tries, maxTries int
+	verdict         error
+	answer          chan error
 }
 
 // claims yields the keys that no other running group may have.
@@ -137,15 +137,18 @@ func (q *queue) take() (group []*ticket) {
 		share     = max(1, maxGroupWeight/len(q.byCaller))
 		taken     = map[string]int{}
 		awaited   = map[Key]bool{} // by requests that a running group blocks, so that later ones cannot starve them
-		weight    int
+		room      = maxGroupWeight
 		contested bool
 	)
 	fits := func(t *ticket) bool {
 		if len(group) == 0 {
-			contested = q.isContested(t, now)
+			// Over many records, a smaller group stands a better chance. Over one, size costs nothing.
+			if contested = q.isContested(t, now); !contested {
+				room >>= t.tries
+			}
 			return true
 		}
-		return len(group) < q.maxGroup && weight < maxGroupWeight && taken[t.Caller] < share &&
+		return len(group) < q.maxGroup && room > 0 && taken[t.Caller] < share &&
 			!t.Alone && !group[0].Alone && t.Background == group[0].Background && q.isContested(t, now) == contested
 	}
 	q.waiting = slices.DeleteFunc(q.waiting, func(t *ticket) bool {
@@ -162,7 +165,7 @@ func (q *queue) take() (group []*ticket) {
 			return false
 		default:
 			group = append(group, t)
-			weight += t.Weight
+			room -= t.Weight
 			taken[t.Caller] += t.Weight
 		}
 		q.weigh(t, -1)

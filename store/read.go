@@ -33,7 +33,7 @@ func (t Table[T]) Find(ctx context.Context, reader Reader, id string) (*T, error
 // FindAll returns those of the records that exist, by id.
 func (t Table[T]) FindAll(ctx context.Context, reader Reader, ids []string) (map[string]*T, error) {
 	if len(ids) == 0 {
-		return map[string]*T{}, nil
+		return nil, nil
 	}
 	records, err := reader.Get(ctx, t.Kind, slices.Compact(slices.Sorted(slices.Values(ids))))
 	found := make(map[string]*T, len(records))

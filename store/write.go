@@ -30,8 +30,12 @@ type Request struct {
 // known to have been current. Without a definite answer it returns [ErrUnavailable]
 // or a [*RetriesExhaustedError]. A request whose ctx ends is dropped only while it waits.
 func (s *Store) Write(ctx context.Context, request Request) error {
+	return s.write(ctx, request, s.options.MaxTries)
+}
+
+func (s *Store) write(ctx context.Context, request Request, maxTries int) error {
 	request.Weight = max(request.Weight, 1)
-	t := &ticket{Request: request, abandoned: ctx.Err, deadline: time.Now().Add(patience), answer: make(chan error, 1)}
+	t := &ticket{Request: request, maxTries: maxTries, abandoned: ctx.Err, deadline: time.Now().Add(patience), answer: make(chan error, 1)}
 	if err := s.queue.add(t); err != nil {
 		return err
 	}
@@ -117,7 +121,7 @@ func (s *Store) retry(tx *Tx, group []*ticket, conflict *ConflictError) {
 	}
 	var again []*ticket
 	for _, t := range group {
-		if t.tries++; t.tries < s.options.MaxTries {
+		if t.tries++; t.tries < t.maxTries {
 			again = append(again, t)
 		} else {
 			t.answer <- &RetriesExhaustedError{Tries: t.tries}

@@ -11,6 +11,11 @@ import (
 // book is the [ledger.Book] of a group on the write path.
 type book struct{ *store.Tx }
 
+// inBook turns a decision on a book into a request's Decide.
+func inBook(decide func(book) error) func(*store.Tx) error {
+	return func(tx *store.Tx) error { return decide(book{tx}) }
+}
+
 func (b book) Asset(code string) (ledger.Asset, bool) { return store.Assets.Get(b.Tx, code) }
 func (b book) Wallet(id string) (ledger.Wallet, bool) { return store.Wallets.Get(b.Tx, id) }
 func (b book) Hold(id string) (ledger.Hold, bool)     { return store.Holds.Get(b.Tx, id) }

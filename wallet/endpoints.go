@@ -41,23 +41,17 @@ func (s *Service) CreateEndpoint(ctx context.Context, caller auth.Caller, key st
 	e.ID, e.Enabled, e.Creator, e.Secret = ledger.EndpointPrefix+intent.ReceiptID, true, caller.Subject, newSecret()
 
 	var created ledger.Endpoint
-	var refusal error
-	_, err := change(ctx, s, caller, func(b book) (store.Answer, error) {
-		answer, err := b.Once(intent, func(receipt *ledger.Receipt) error {
-			if len(b.webhooks().Endpoints) >= ledger.MaxEndpoints {
-				return ledger.Refuse(ledger.CodeLimitExceeded, "there can be at most %d webhook endpoints", ledger.MaxEndpoints)
-			}
-			receipt.Result, e.CreatedAt = e.ID, b.Now()
-			store.Webhooks.Put(b.Tx, b.webhooks().With(e))
-			return nil
-		})
-		if created, refusal = b.webhooks().Find(e.ID); answer.Refusal != nil {
-			refusal = answer.Refusal
+	var deleted error
+	_, err := s.once(ctx, caller, intent, movement{}, func(b book, receipt *ledger.Receipt) error {
+		if len(b.webhooks().Endpoints) >= ledger.MaxEndpoints {
+			return ledger.Refuse(ledger.CodeLimitExceeded, "there can be at most %d webhook endpoints", ledger.MaxEndpoints)
 		}
-		return answer, err
-	}, store.Receipts.Key(intent.ReceiptID))
-	if err != nil || refusal != nil {
-		return Hooked{}, s.refused(caller, cmp.Or(err, refusal))
+		receipt.Result, e.CreatedAt = e.ID, b.Now()
+		store.Webhooks.Put(b.Tx, b.webhooks().With(e))
+		return nil
+	}, func(b book) { created, deleted = b.webhooks().Find(e.ID) })
+	if err != nil || deleted != nil {
+		return Hooked{}, cmp.Or(err, deleted)
 	}
 	// A replay is for its sender's lost answer. It is no way to read a secret that another was given.
 	if created.Creator != caller.Subject || created.RotatedAt != 0 {

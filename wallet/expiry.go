@@ -37,24 +37,18 @@ func (s *Service) ExpireHolds(ctx context.Context) error {
 // settleHolds stores the expiry of those holds that have lapsed, and replaces them with what
 // they then are, so that no gateway can capture a hold that was shown as expired.
 func (s *Service) settleHolds(ctx context.Context, holds []*ledger.Hold) error {
-	var lapsed []int
-	var keys []store.Key
+	var requests []store.Request
 	now := s.store.Now()
 	for i, hold := range holds {
 		if hold.Lapsed(now) {
-			lapsed = append(lapsed, i)
-			keys = append(keys, store.Holds.Key(hold.ID), store.Wallets.Key(hold.From.Wallet))
+			keys := []store.Key{store.Holds.Key(hold.ID), store.Wallets.Key(hold.From.Wallet)}
+			requests = append(requests, store.Request{Caller: expiryCaller, Keys: keys, Decide: inBook(func(b book) error {
+				holds[i] = new(ledger.ExpireHold(b, hold.ID))
+				return nil
+			})})
 		}
 	}
-	if lapsed == nil {
-		return nil
-	}
-	return s.store.Write(ctx, store.Request{Caller: expiryCaller, Weight: len(lapsed), Keys: keys, Decide: func(tx *store.Tx) error {
-		for _, i := range lapsed {
-			holds[i] = new(ledger.ExpireHold(book{tx}, holds[i].ID))
-		}
-		return nil
-	}})
+	return s.write(ctx, requests...)
 }
 
 // settled returns a wallet whose Held counts no lapsed hold. Their expiry is

@@ -82,25 +82,16 @@ func (s *Service) ReleaseHold(ctx context.Context, caller auth.Caller, key, hold
 // changeHold does act once for its key. It reads the hold, and what the move touches.
 func (s *Service) changeHold(ctx context.Context, caller auth.Caller, intent store.Intent, holdID string, touches ledger.Move, act func(book) error) (Held, error) {
 	var held Held
-	var refusal *ledger.Refusal
-	keys := []store.Key{store.Receipts.Key(intent.ReceiptID), store.Holds.Key(holdID)}
-	err := s.writeMoves(ctx, caller, []ledger.Move{touches}, keys, func(b book) error {
-		answer, err := b.once(intent, func(receipt *ledger.Receipt) error {
-			receipt.Result = holdID
-			return act(b)
-		})
-		held, refusal = Held{Replayed: answer.Replayed}, answer.Refusal
-		if answer.Result != "" {
-			hold := ledger.ExpireHold(b, holdID) // A replay may come after it has lapsed.
-			held.Hold, held.Wallets = viewHold(caller, &hold), b.readable(caller, &hold.From)
-		}
-		return err
+	reads := movement{moves: []ledger.Move{touches}, keys: []store.Key{store.Holds.Key(holdID)}}
+	answer, err := s.once(ctx, caller, intent, reads, func(b book, receipt *ledger.Receipt) error {
+		receipt.Result = holdID
+		return act(b)
+	}, func(b book) {
+		hold := ledger.ExpireHold(b, holdID) // A replay may come after it has lapsed.
+		held.Hold, held.Wallets = viewHold(caller, &hold), b.readable(caller, &hold.From)
 	})
-	switch {
-	case err != nil:
-		return Held{}, err
-	case refusal != nil:
-		return held, s.refused(caller, refusal)
+	if held.Replayed = answer.Replayed; err != nil {
+		return Held{Replayed: answer.Replayed}, err
 	}
 	return held, s.settleAll(ctx, held.Wallets)
 }

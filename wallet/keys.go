@@ -2,64 +2,73 @@ package wallet
 
 import (
 	"context"
+	"slices"
 
 	"dompet/auth"
 	"dompet/ledger"
 	"dompet/store"
 )
 
-// writeMoves is write for a decision that reads keys, and whatever the resolved moves touch.
-func (s *Service) writeMoves(ctx context.Context, caller auth.Caller, moves []ledger.Move, keys []store.Key, decide func(book) error) error {
-	if len(moves) == 0 {
-		return nil
-	}
-	keys, err := s.appendKeys(ctx, keys, moves)
-	if err != nil {
-		return err
-	}
-	return s.write(ctx, store.Request{
-		Caller: caller.Subject, Weight: len(moves), Keys: keys,
-		Decide: func(tx *store.Tx) error { return decide(book{tx}) },
-	})
+// movement is a decision that reads keys, and whatever its resolved moves touch.
+type movement struct {
+	moves  []ledger.Move
+	keys   []store.Key
+	decide func(book) error
 }
 
-// appendKeys adds the records that resolved moves will read. The wallets of a hold or a refunded
-// transaction never change, so they are looked up here, where the write path does not wait for it.
-func (s *Service) appendKeys(ctx context.Context, keys []store.Key, moves []ledger.Move) ([]store.Key, error) {
+// move is write for movements. The wallets of a hold or a refunded transaction never
+// change, so they are looked up here, where the write path does not wait for it.
+func (s *Service) move(ctx context.Context, caller auth.Caller, movements ...movement) error {
 	var holdIDs, receiptIDs []string
-	for i := range moves {
-		switch m := &moves[i]; m.Kind {
-		case ledger.LegCapture:
-			holdIDs = append(holdIDs, m.Hold)
-			keys = append(keys, store.Holds.Key(m.Hold))
-		case ledger.LegRefund:
-			receiptIDs = append(receiptIDs, ledger.ReceiptOf(m.Transaction))
-			keys = append(keys, store.Receipts.Key(ledger.ReceiptOf(m.Transaction)))
-		default:
-			keys = append(keys, store.Assets.Key(m.Asset))
-			for _, ref := range []*ledger.WalletRef{m.From, m.To} {
-				if ref != nil {
-					keys = append(keys, store.Wallets.Key(ref.ID))
-				}
+	for _, movement := range movements {
+		for i := range movement.moves {
+			if m := &movement.moves[i]; m.Kind == ledger.LegCapture {
+				holdIDs = append(holdIDs, m.Hold)
+			} else if m.Kind == ledger.LegRefund {
+				receiptIDs = append(receiptIDs, ledger.ReceiptOf(m.Transaction))
 			}
 		}
 	}
 	holds, err := store.Holds.FindAll(ctx, s.store, holdIDs)
 	if err != nil {
-		return nil, err
-	}
-	for _, hold := range holds {
-		keys = appendParties(keys, &hold.From, hold.To)
+		return err
 	}
 	receipts, err := store.Receipts.FindAll(ctx, s.store, receiptIDs)
-	for _, receipt := range receipts {
-		if receipt.Transaction != nil {
-			for _, leg := range receipt.Transaction.Legs {
-				keys = appendParties(keys, leg.From.Who(), leg.To.Who())
+	if err != nil {
+		return err
+	}
+	requests := make([]store.Request, len(movements))
+	for i, movement := range movements {
+		keys := slices.Grow(movement.keys, 3*len(movement.moves))
+		for j := range movement.moves {
+			keys = appendMoveKeys(keys, &movement.moves[j], holds, receipts)
+		}
+		requests[i] = store.Request{Caller: caller.Subject, Weight: len(movement.moves), Keys: keys, Decide: inBook(movement.decide)}
+	}
+	return s.write(ctx, requests...)
+}
+
+func appendMoveKeys(keys []store.Key, m *ledger.Move, holds map[string]*ledger.Hold, receipts map[string]*ledger.Receipt) []store.Key {
+	switch m.Kind {
+	case ledger.LegCapture:
+		if hold := holds[m.Hold]; hold != nil {
+			keys = appendParties(keys, &hold.From, hold.To)
+		}
+		return append(keys, store.Holds.Key(m.Hold))
+	case ledger.LegRefund:
+		id := ledger.ReceiptOf(m.Transaction)
+		if receipt := receipts[id]; receipt != nil && receipt.Transaction != nil {
+			keys = appendParties(keys, receipt.Transaction.Parties()...)
+		}
+		return append(keys, store.Receipts.Key(id))
+	default:
+		for _, ref := range []*ledger.WalletRef{m.From, m.To} {
+			if ref != nil {
+				keys = append(keys, store.Wallets.Key(ref.ID))
 			}
 		}
+		return append(keys, store.Assets.Key(m.Asset))
 	}
-	return keys, err
 }
 
 func appendParties(keys []store.Key, parties ...*ledger.Party) []store.Key {

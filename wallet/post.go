@@ -45,8 +45,8 @@ func (s *Service) Post(ctx context.Context, caller auth.Caller, request PostRequ
 	return posted[0], nil
 }
 
-// PostMany makes transactions in order. Each succeeds or is refused alone, and all
-// are one commit, so none can take effect after one that has no definite answer.
+// PostMany makes transactions in order. Each succeeds or is refused alone.
+// None takes effect after one that has no definite answer.
 func (s *Service) PostMany(ctx context.Context, caller auth.Caller, requests []PostRequest) ([]Posted, error) {
 	return s.postMany(ctx, caller, requests, admit)
 }
@@ -56,29 +56,17 @@ func (s *Service) postMany(ctx context.Context, caller auth.Caller, requests []P
 		return nil, err
 	}
 	posted := make([]Posted, len(requests))
-	var (
-		admitted []admission
-		keys     []store.Key
-		moves    []ledger.Move
-	)
+	movements := make([]movement, 0, len(requests))
 	for i, request := range requests {
 		a, err := admit(caller, request)
 		if posted[i].Refusal = ledger.RefusalOf(err); err == nil {
-			a.posted = &posted[i]
-			admitted = append(admitted, a)
-			keys = append(keys, store.Receipts.Key(a.intent.ReceiptID))
-			moves = append(moves, request.Moves...)
+			movements = append(movements, movement{request.Moves, []store.Key{store.Receipts.Key(a.intent.ReceiptID)}, func(b book) (err error) {
+				posted[i], err = a.decide(b, caller)
+				return err
+			}})
 		}
 	}
-	err := s.writeMoves(ctx, caller, moves, keys, func(b book) error {
-		for i := range admitted {
-			if err := admitted[i].decide(b, caller); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err != nil {
+	if err := s.move(ctx, caller, movements...); err != nil {
 		return nil, err
 	}
 	touched := make([][]*ledger.Wallet, len(posted))
@@ -106,7 +94,6 @@ func checkBatch(requests []PostRequest) error {
 type admission struct {
 	intent  store.Intent
 	posting ledger.Posting
-	posted  *Posted
 }
 
 func admit(caller auth.Caller, r PostRequest) (admission, error) {
@@ -124,20 +111,16 @@ func admit(caller auth.Caller, r PostRequest) (admission, error) {
 
 func checkKey(key string) error { return ledger.Invalid("idempotencyKey", ledger.CheckKey(key)) }
 
-func (a *admission) decide(b book, caller auth.Caller) error {
+func (a admission) decide(b book, caller auth.Caller) (Posted, error) {
 	answer, err := b.once(a.intent, func(receipt *ledger.Receipt) (err error) {
 		receipt.Transaction, err = b.post(caller, a.posting)
 		return err
 	})
-	*a.posted = Posted{Transaction: viewTransaction(caller, answer.Transaction), Replayed: answer.Replayed, Refusal: answer.Refusal}
+	posted := Posted{Transaction: viewTransaction(caller, answer.Transaction), Replayed: answer.Replayed, Refusal: answer.Refusal}
 	if answer.Transaction != nil {
-		var parties []*ledger.Party
-		for _, leg := range answer.Transaction.Legs {
-			parties = append(parties, leg.From.Who(), leg.To.Who())
-		}
-		a.posted.Wallets = b.readable(caller, parties...)
+		posted.Wallets = b.readable(caller, answer.Transaction.Parties()...)
 	}
-	return err
+	return posted, err
 }
 
 // post authorises and applies a posting whose moves have passed [checkMoves].
@@ -155,10 +138,10 @@ var errTrialPassed = errors.New("the trial passed, and must leave nothing behind
 func (s *Service) Check(ctx context.Context, caller auth.Caller, moves []ledger.Move) (*ledger.Refusal, error) {
 	err := checkMoves(caller, moves)
 	if err == nil {
-		err = s.writeMoves(ctx, caller, moves, nil, func(b book) error {
+		err = s.move(ctx, caller, movement{moves: moves, decide: func(b book) error {
 			_, err := b.post(caller, ledger.Posting{Moves: moves, Trial: true})
 			return cmp.Or(err, errTrialPassed)
-		})
+		}})
 	}
 	if refusal := ledger.RefusalOf(err); refusal != nil || errors.Is(err, errTrialPassed) {
 		return viewRefusal(caller, refusal), nil

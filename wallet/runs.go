@@ -1,7 +1,6 @@
 package wallet
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -28,42 +27,31 @@ type Round struct {
 	Oldest ledger.Instant
 	// Overtaken says that another gateway made some of the runs first.
 	Overtaken bool
-	// room bounds the legs of the next round, after one that kept conflicting.
-	room int
 }
 
-// RunSchedules makes the earliest owed runs, in one commit. Any number of gateways may call it at once.
-// Pass the previous round, if there was one.
-func (s *Service) RunSchedules(ctx context.Context, previous Round) (Round, error) {
-	now, room := s.store.Now(), cmp.Or(previous.room, runBatch)
-	due, err := poll(ctx, s, store.Schedules, store.SchedulesByDue.Due("", now, room))
+// RunSchedules makes the earliest owed runs. Any number of gateways may call it at once.
+func (s *Service) RunSchedules(ctx context.Context) (Round, error) {
+	now := s.store.Now()
+	due, err := poll(ctx, s, store.Schedules, store.SchedulesByDue.Due("", now, runBatch))
 	if len(due) == 0 {
 		return Round{}, err
 	}
-	owed := ledger.OwedRuns(due, now, room)
-	request := store.Request{Caller: runsCaller, Background: true}
-	for _, o := range owed {
-		request.Weight += len(o.Schedule.Legs)
-		request.Keys = appendRunKeys(request.Keys, o)
-	}
-	round, tries := Round{Oldest: due[0].NextAt, room: min(2*room, runBatch)}, 0
-	request.Decide = func(tx *store.Tx) error {
-		// A large commit would lose to other gateways' payments for ever. The first conflict is usually just the cache.
-		if tries++; tries > 2 {
-			owed = owed[:(len(owed)+3)/4]
-			round.room = 2 * len(owed)
-		}
-		for _, o := range owed {
-			schedule, _ := store.Schedules.Get(tx, o.Schedule.ID)
-			if schedule.Next != o.Number || !schedule.IsDue(tx.Now()) {
-				round.Overtaken = round.Overtaken || schedule.Next > o.Number
-			} else if err := (book{tx}).runOrPostpone(schedule); err != nil {
-				return err
+	round := Round{Oldest: due[0].NextAt}
+	var requests []store.Request
+	for _, o := range ledger.OwedRuns(due, now, runBatch) {
+		run := func(b book) error {
+			schedule, _ := store.Schedules.Get(b.Tx, o.Schedule.ID)
+			if schedule.Next == o.Number && schedule.IsDue(b.Now()) {
+				return b.runOrPostpone(schedule)
 			}
+			round.Overtaken = round.Overtaken || schedule.Next > o.Number
+			return nil
 		}
-		return nil
+		requests = append(requests, store.Request{
+			Caller: runsCaller, Background: true, Weight: len(o.Schedule.Legs), Keys: runKeys(o), Decide: inBook(run),
+		})
 	}
-	err = s.write(ctx, request)
+	err = s.write(ctx, requests...)
 	return round, err
 }
 
@@ -92,9 +80,9 @@ func creatorOf(schedule *ledger.Schedule) auth.Caller {
 	return auth.Caller{Subject: schedule.Creator, Role: auth.Write}
 }
 
-func appendRunKeys(keys []store.Key, o ledger.Owed) []store.Key {
+func runKeys(o ledger.Owed) []store.Key {
 	origin := runOrigin(o.Schedule, o.Number)
-	keys = append(keys, store.Schedules.Key(o.Schedule.ID), store.Receipts.Key(origin.ReceiptID()))
+	keys := []store.Key{store.Schedules.Key(o.Schedule.ID), store.Receipts.Key(origin.ReceiptID())}
 	if o.Schedule.Retrying {
 		keys = append(keys, store.Runs.Key(origin.Key))
 	}

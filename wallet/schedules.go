@@ -26,29 +26,17 @@ func (s *Service) CreateSchedule(ctx context.Context, caller auth.Caller, key st
 	}
 	intent := store.Intent{ReceiptID: originOf(caller, key).ReceiptID(), Request: plan.Fingerprint()}
 	id := ledger.SchedulePrefix + intent.ReceiptID
-	keys := appendCountKey([]store.Key{store.Receipts.Key(intent.ReceiptID), store.Schedules.Key(id)}, senderOf(caller))
+	reads := movement{moves: plan.Moves, keys: appendCountKey([]store.Key{store.Schedules.Key(id)}, senderOf(caller))}
 
-	var scheduled Scheduled
-	var refusal *ledger.Refusal
-	err = s.writeMoves(ctx, caller, plan.Moves, keys, func(b book) error {
-		answer, err := b.Once(intent, func(receipt *ledger.Receipt) error {
-			receipt.Result = id
-			return b.createSchedule(caller, plan, receipt)
-		})
-		scheduled, refusal = Scheduled{Replayed: answer.Replayed}, answer.Refusal
-		if answer.Result != "" {
-			schedule, _ := store.Schedules.Get(b.Tx, id)
-			scheduled.Schedule = viewSchedule(caller, &schedule)
-		}
-		return err
-	})
-	switch {
-	case err != nil:
-		return Scheduled{}, err
-	case refusal != nil:
-		return scheduled, s.refused(caller, refusal)
+	var schedule ledger.Schedule
+	answer, err := s.once(ctx, caller, intent, reads, func(b book, receipt *ledger.Receipt) error {
+		receipt.Result = id
+		return b.createSchedule(caller, plan, receipt)
+	}, func(b book) { schedule, _ = store.Schedules.Get(b.Tx, id) })
+	if err != nil {
+		return Scheduled{Replayed: answer.Replayed}, err
 	}
-	return scheduled, nil
+	return Scheduled{viewSchedule(caller, &schedule), answer.Replayed}, nil
 }
 
 func (b book) createSchedule(caller auth.Caller, plan ledger.Plan, receipt *ledger.Receipt) error {

@@ -27,10 +27,10 @@ type Service struct {
 // New returns the use cases of a store.
 func New(store *store.Store, options Options) *Service { return &Service{store, options} }
 
-// write takes a request down the store's write path.
-func (s *Service) write(ctx context.Context, request store.Request) error {
+// write takes requests down the store's write path, in order.
+func (s *Service) write(ctx context.Context, requests ...store.Request) error {
 	for {
-		err := s.store.Write(ctx, request)
+		made, err := s.store.WriteSeries(ctx, requests)
 		backlog, ok := errors.AsType[*ledger.BacklogError](err)
 		if !ok {
 			return err
@@ -38,6 +38,7 @@ func (s *Service) write(ctx context.Context, request store.Request) error {
 		if _, err := s.settle(ctx, backlog.Wallet); err != nil {
 			return err
 		}
+		requests = requests[made:]
 	}
 }
 
@@ -52,6 +53,28 @@ func change[T any](ctx context.Context, s *Service, caller auth.Caller, decide f
 		return nil, s.refused(caller, err)
 	}
 	return &result, nil
+}
+
+// once does act at most once for an idempotency key, and returns its refusal as an error. After a success
+// or its replay it calls read, in the same commit. Both may read what reads names, and may run more than once.
+func (s *Service) once(ctx context.Context, caller auth.Caller, intent store.Intent, reads movement,
+	act func(book, *ledger.Receipt) error, read func(book),
+) (answer store.Answer, err error) {
+	reads.keys = append(reads.keys, store.Receipts.Key(intent.ReceiptID))
+	reads.decide = func(b book) (err error) {
+		answer, err = b.once(intent, func(receipt *ledger.Receipt) error { return act(b, receipt) })
+		if err == nil && answer.Refusal == nil {
+			read(b)
+		}
+		return err
+	}
+	if err := s.move(ctx, caller, reads); err != nil {
+		return store.Answer{}, err
+	}
+	if answer.Refusal != nil {
+		return answer, s.refused(caller, answer.Refusal)
+	}
+	return answer, nil
 }
 
 // refused is the way out for the error of any change: it counts a refusal, and shows what the caller may see of it.

@@ -20,6 +20,7 @@ func TestWritePath(t *testing.T) {
 	suite(t, map[string]func(*testing.T, Database){
 		"two stores lose no update":                  twoStoresLoseNoUpdate,
 		"retries stop at their bound":                retriesStop,
+		"a series that keeps losing is split":        seriesIsSplit,
 		"a refusal does not rest on a stale cache":   refusalIsCurrent,
 		"a request that fails spares its neighbours": failureSparesNeighbours,
 		"a lost reply is no refusal":                 lostReplyIsNoRefusal,
@@ -97,6 +98,33 @@ func retriesStop(t *testing.T, db Database) {
 	}))
 	require.Equal(t, 3, requireErrorAs[*store.RetriesExhaustedError](t, err).Tries)
 	requireBalance(t, rival, "a", 3)
+}
+
+// The rival spoils every commit that has more than five of the requests.
+func seriesIsSplit(t *testing.T, db Database) {
+	s, rival := db.Open(t, store.Options{}), db.Open(t, store.Options{})
+	var requests []store.Request
+	together := map[*store.Tx]int{}
+	for i := range 40 {
+		name := fmt.Sprint(i)
+		request := add(t, name, 1, accept)
+		decide := request.Decide
+		request.Decide = func(tx *store.Tx) error {
+			if together[tx]++; together[tx] == 6 {
+				return errors.Join(decide(tx), rival.Write(t.Context(), add(t, name, 0, accept)))
+			}
+			return decide(tx)
+		}
+		requests = append(requests, request)
+	}
+	requests = append(requests, add(t, "0", -2, ifCovered), add(t, "0", 100, accept))
+
+	made, err := s.WriteSeries(t.Context(), requests)
+	require.ErrorIs(t, err, errRefused)
+	require.Greater(t, made, 30)
+	for i := range made {
+		requireBalance(t, s, fmt.Sprint(i), 1)
+	}
 }
 
 func refusalIsCurrent(t *testing.T, db Database) {
