@@ -10,7 +10,6 @@ linters:
     - bodyclose
     - copyloopvar
     - durationcheck
-    - errname
     - errorlint
     - gocheckcompilerdirectives
     - gocritic
@@ -38,6 +37,13 @@ linters:
     generated: strict
     presets:
       - std-error-handling # Close, Flush, Print and Remove
+    rules:
+      - path: graph/model/ # its methods are the schema's fields, which the schema describes
+        text: "exported: exported method"
+      - source: requireErrorAs\[ # an assertion, which also returns what it matched
+        linters: [errcheck]
+      - text: QF1001 # a negated list of cases often reads better than its De Morgan form
+        linters: [staticcheck]
     paths:
       - node_modules
 

@@ -48,7 +48,7 @@ func ParseAssetCode(code string) (string, error) {
 	return strings.ToUpper(code), nil
 }
 
-var errBadAssetCode = fmt.Errorf("must be 1 to %d of the letters A to Z, digits, and _ - . :", maxCodeLength)
+var errBadAssetCode = fmt.Errorf("must be 1 to %d of the letters A to Z, the marks _ - . : and digits", maxCodeLength)
 
 // BuiltInAsset returns an ISO 4217 currency as it is before anyone defines or uses it.
 func BuiltInAsset(code string) (Asset, bool) {

@@ -26,7 +26,7 @@ func (p *poster) refund(m *Move) error {
 	}
 	original.Legs = slices.Clone(original.Legs)
 	legsBefore := len(p.transaction.Legs)
-	for i := len(original.Legs) - 1; i >= 0; i-- {
+	for i := range slices.Backward(original.Legs) {
 		if leg := &original.Legs[i]; (m.Leg == nil || *m.Leg == i) && !leg.Refundable().IsZero() {
 			if err := p.refundLeg(m, leg, i); err != nil {
 				return err
