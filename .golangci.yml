@@ -38,8 +38,8 @@ linters:
     presets:
       - std-error-handling # Close, Flush, Print and Remove
     rules:
-      - path: graph/model/ # its methods are the schema's fields, which the schema describes
-        text: "exported: exported method"
+      - path: graph/model/ # the schema describes these types and their fields
+        text: "^exported: "
       - source: requireErrorAs\[ # an assertion, which also returns what it matched
         linters: [errcheck]
       - text: QF1001 # a negated list of cases often reads better than its De Morgan form
