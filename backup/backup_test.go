@@ -21,6 +21,7 @@ import (
 	"dompet/ledger"
 	"dompet/store"
 	"dompet/store/storetest"
+	"dompet/wallet"
 )
 
 func write(t *testing.T, engine store.Engine) []byte {
@@ -123,6 +124,41 @@ func TestRestoreDisablesEndpointsAndRefusesASecondTime(t *testing.T) {
 		assert.False(t, endpoints[0].Enabled)
 		assert.Equal(t, "100.00", book.Balance("budi"))
 	})
+}
+
+func TestARestoredStoreDoesNotRepeatWhatMayBeSentOnlyOnce(t *testing.T) {
+	records := storetest.SQLite(t).Open(t, store.Options{})
+	original := sample.On(t, records)
+	endpoints := map[ledger.DeliveryMode]*ledger.Endpoint{}
+	for _, mode := range []ledger.DeliveryMode{ledger.AtLeastOnce, ledger.AtMostOnce} {
+		hooked, err := original.CreateEndpoint(t.Context(), sample.Admin, string(mode), ledger.Endpoint{
+			URL: "https://receiver.invalid", Events: []ledger.EventType{ledger.TransactionPosted}, Mode: mode,
+		})
+		require.NoError(t, err)
+		endpoints[mode] = hooked.Endpoint
+	}
+	original.Post("", sample.Move("", "budi", "100"))
+	target := storetest.SQLite(t)
+	_, err := restore(t, target, write(t, records.Engine()))
+	require.NoError(t, err)
+
+	book := sample.On(t, target.Open(t, store.Options{}))
+	claim := func(mode ledger.DeliveryMode) []wallet.Claim {
+		_, err := book.UpdateEndpoint(t.Context(), sample.Admin, endpoints[mode].ID, wallet.EndpointChange{Enabled: new(true)})
+		require.NoError(t, err)
+		claims, err := book.Exchange(t.Context(), endpoints[mode].ID, nil, 1)
+		require.NoError(t, err)
+		return claims
+	}
+	assert.Len(t, claim(ledger.AtLeastOnce), 1)
+	require.Empty(t, claim(ledger.AtMostOnce), "the original may have sent it since the backup")
+
+	parked, err := book.Deliveries(t.Context(), endpoints[ledger.AtMostOnce], new(ledger.DeliveryUncertain), store.Paging{First: 1})
+	require.NoError(t, err)
+	require.Len(t, parked.Items, 1)
+	_, err = book.Redeliver(t.Context(), sample.Admin, parked.Items[0].ID)
+	require.NoError(t, err)
+	assert.Len(t, claim(ledger.AtMostOnce), 1)
 }
 
 func TestAnUnfinishedRestoreCannotBeOpened(t *testing.T) {

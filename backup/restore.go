@@ -74,6 +74,7 @@ func fill(ctx context.Context, engine store.Engine, file io.Reader) (restored Re
 	commits.SetLimit(commitsAtOnce)
 	var batch []store.Change
 	var batchBytes int
+	var endpoints ledger.Webhooks // A backup has them before the deliveries.
 	commit := func() {
 		changes := batch
 		commits.Go(func() error { return engine.Commit(ctx, changes) })
@@ -86,6 +87,11 @@ func fill(ctx context.Context, engine store.Engine, file io.Reader) (restored Re
 		}
 		if webhooks := store.Webhooks.Of(record); webhooks != nil {
 			restored.DisabledEndpoints += disable(webhooks)
+			endpoints = *webhooks
+		}
+		if delivery := store.Deliveries.Of(record); delivery != nil {
+			endpoint, _ := endpoints.Find(delivery.Endpoint)
+			delivery.Restore(endpoint.Mode)
 		}
 		restored.Records++
 		batch = append(batch, store.Change{Key: store.Key{Kind: kind, ID: record.Header().ID}, New: record})

@@ -107,6 +107,11 @@ func (d *Delivery) Redeliver(now Instant) {
 	}
 }
 
+// Restore takes a delivery out of a backup. The original may have sent it since, as under a claim that lapsed.
+func (d *Delivery) Restore(mode DeliveryMode) {
+	d.Claimed = d.Claimed || d.Status == DeliveryPending && mode == AtMostOnce
+}
+
 func (d *Delivery) wait(until Instant) {
 	d.Status, d.Claimed, d.NextAt, d.FinishedAt = DeliveryPending, false, until, 0
 }
