@@ -119,7 +119,10 @@ func literalSize(value *ast.Value, variables map[string]any) int {
 	}
 	size := 1 + len(value.Raw)/bytesPerPoint
 	for _, child := range value.Children {
-		size += literalSize(child.Value, variables)
+		// A list can name one large variable thousands of times.
+		if size += literalSize(child.Value, variables); size > maxRoleCost {
+			break
+		}
 	}
 	return size
 }

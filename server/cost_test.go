@@ -45,6 +45,16 @@ func TestCostsAreAsTheDocsSay(t *testing.T) {
 	}
 }
 
+func TestAnEstimateDoesNotMeasureALargeVariableAtEachUse(t *testing.T) {
+	doc, failed := newDocuments(schema).compile(`query ($leg: LegInput!) { check(legs: [`+strings.Repeat("$leg", 2000)+`]) { code } }`, &ticket{})
+	require.Nil(t, failed)
+
+	points := estimateCost(doc.Operations[0], object{"leg": make([]any, 10_000)}, maxRoleCost)
+
+	assert.Greater(t, points, int64(maxRoleCost))
+	assert.Less(t, points, int64(3*maxRoleCost), "it stopped soon after the limit")
+}
+
 func TestTheDocumentCacheKeepsRecentQueriesWithinItsBytes(t *testing.T) {
 	cache := newDocuments(schema)
 	query := func(i int) string { return fmt.Sprintf("{ __typename } # %d %s", i, strings.Repeat("x", 60<<10)) }

@@ -30,6 +30,7 @@ type queryHash = [sha256.Size]byte
 type document struct {
 	*ast.QueryDocument
 	text      string
+	neverNull neverNull
 	typenames int
 	bytes     int
 }
@@ -109,9 +110,9 @@ func hashOf(params *params) (hash queryHash, _ *failure) {
 func (d *documents) compile(text string, ticket *ticket) (*document, *failure) {
 	ticket.spend(len(text) / 2)
 	source := &ast.Source{Input: text}
-	tokens := countTokens(source)
-	if tokens > maxTokens {
-		return nil, tooComplex("the query has more than %d tokens: send large inputs as variables", maxTokens)
+	tokens, failed := countTokens(source)
+	if failed != nil {
+		return nil, failed
 	}
 	doc, err := parser.ParseQuery(source)
 	if err != nil {
@@ -122,13 +123,14 @@ func (d *documents) compile(text string, ticket *ticket) (*document, *failure) {
 	if shape.failure != nil {
 		return nil, shape.failure
 	}
-	if errs := validator.ValidateWithRules(d.schema, doc, nil); len(errs) > 0 {
-		return nil, invalid(errcode.ValidationFailed, errs...)
+	neverNull, failed := validate(d.schema, doc)
+	if failed != nil {
+		return nil, failed
 	}
 	if strings.Contains(text, "defer") {
 		ignoreDefer(d.schema, doc)
 	}
-	return &document{doc, text, shape.typenames, len(text) + tokens*syntaxBytesPerToken}, nil
+	return &document{doc, text, neverNull, shape.typenames, len(text) + tokens*syntaxBytesPerToken}, nil
 }
 
 // ignoreDefer makes every field part of the one response. gqlgen would leave deferred fields for a second.

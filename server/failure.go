@@ -1,8 +1,10 @@
 package server
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"math"
 	"net/http"
 	"time"
@@ -50,6 +52,12 @@ func tooComplex(format string, args ...any) *failure {
 
 func unavailable(cause string) *failure {
 	return fail(http.StatusServiceUnavailable, codeUnavailable, "%s: send the request again", cause)
+}
+
+// internal logs err, and tells the caller only where to find it.
+func internal(ctx context.Context, ticket *ticket, err error) *failure {
+	slog.ErrorContext(ctx, "request failed", "request_id", ticket.id, "error", err)
+	return fail(http.StatusInternalServerError, codeInternal, "internal error in request %s", ticket.id)
 }
 
 func rateLimited(cause string, wait time.Duration) *failure {

@@ -51,6 +51,21 @@ func TestMalformedRequestsNameTheirCause(t *testing.T) {
 	}
 }
 
+func TestAVariableCannotBringNullWhereNoneIsAllowed(t *testing.T) {
+	g := start(t)
+	admin := bearerFor("root", auth.Admin, time.Hour)
+	for _, query := range []string{
+		`query ($v: Int) { wallets(first: $v) { nodes { id } } }`,
+		`query ($v: Boolean = true) { ...F } fragment F on Query { __typename @include(if: $v) }`,
+		`mutation ($v: DeliveryMode) { createWebhookEndpoint(input: {idempotencyKey: "k", url: "https://receiver.invalid", events: [HOLD_ENDED], mode: $v}) { secret } }`,
+		`mutation ($v: WalletStatus = FROZEN) { setWalletStatus(input: {walletId: "w", status: $v}) { wallet { status } } }`,
+	} {
+		assert.Contains(t, g.post(admin, query, object{"v": nil}).message(), "$v cannot be null", query)
+		assert.Equal(t, codeOK, g.post(admin, query, nil).code(), query)
+	}
+	assert.Equal(t, codeOK, g.post(admin, `query ($v: String) { wallets(after: $v) { nodes { id } } }`, object{"v": nil}).code())
+}
+
 func TestNoLinkOrFormCanMutate(t *testing.T) {
 	g := start(t)
 	const mutation = `mutation { openWallet(input: {asset: "USD"}) { created } }`

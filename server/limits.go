@@ -8,6 +8,7 @@ const (
 	maxHeaderBytes = 64 << 10
 	maxQueryBytes  = 64 << 10
 	maxTokens      = 5_000
+	maxNameBytes   = 255
 	maxDepth       = 20
 	maxAliases     = 100
 	maxAliasBytes  = 64

@@ -55,6 +55,7 @@ func TestEveryTransportRefusesATooComplexQuery(t *testing.T) {
 			"20 fields deep":     "{" + strings.Repeat("a {", maxDepth) + "a" + strings.Repeat("}", maxDepth+1),
 			"100 aliases":        "{ ...F ...F } fragment F on Query {" + numbered(51, "a%d: __typename") + "}",
 			"64 bytes":           "{" + strings.Repeat("a", 65) + ": __typename }",
+			"255 bytes":          "{" + strings.Repeat("a", 256) + "}",
 			"fragments expanded": doublingFragments(30),
 			"250000 points":      nestedPages,
 		} {

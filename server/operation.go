@@ -77,6 +77,9 @@ func (s *Server) prepare(params *params, ticket *ticket) (*operation, *failure) 
 	if err != nil {
 		return nil, invalid(errcode.ValidationFailed, gqlerror.WrapIfUnwrapped(err))
 	}
+	if failed := doc.neverNull.check(definition, variables); failed != nil {
+		return nil, failed
+	}
 	limit := costLimit(definition.Operation, ticket.caller)
 	estimate := estimateCost(definition, variables, limit)
 	if estimate > int64(limit) {
@@ -137,6 +140,9 @@ func (o *operation) answer(ctx context.Context) (*graphql.Response, *failure) {
 // subscribe starts a subscription. Its events come from next, which returns nil after an error with no data, or once ctx has ended.
 // It keeps its place among the caller's streams until ctx ends.
 func (o *operation) subscribe(ctx context.Context) (next func() *graphql.Response, _ *failure) {
+	if len(graphql.CollectFields(&o.OperationContext, o.Operation.SelectionSet, nil)) == 0 {
+		return nil, invalid(errcode.ValidationFailed, gqlerror.Errorf("a subscription must not skip its field"))
+	}
 	release, failed := o.server.accounts.openStream(o.ticket.caller, "subscriptions")
 	if failed != nil {
 		return nil, failed

@@ -5,15 +5,18 @@ import (
 	"github.com/vektah/gqlparser/v2/lexer"
 )
 
-// countTokens stops at the first token past the limit, or at one that the parser will object to.
-func countTokens(source *ast.Source) int {
+// countTokens stops at the first token past a limit, or at one that the parser will object to.
+func countTokens(source *ast.Source) (int, *failure) {
 	tokens := lexer.New(source)
 	for count := range maxTokens + 1 {
-		if token, err := tokens.ReadToken(); err != nil || token.Kind == lexer.EOF {
-			return count
+		switch token, err := tokens.ReadToken(); {
+		case err != nil || token.Kind == lexer.EOF:
+			return count, nil
+		case token.Kind == lexer.Name && len(token.Value) > maxNameBytes: // An error quotes it each time that it is reached.
+			return 0, tooComplex("a name is longer than %d bytes", maxNameBytes)
 		}
 	}
-	return maxTokens + 1
+	return 0, tooComplex("the query has more than %d tokens: send large inputs as variables", maxTokens)
 }
 
 // shape measures a document that is not yet validated, with its fragments expanded.

@@ -63,7 +63,12 @@ func (c *socket) run(ctx context.Context, cancel context.CancelFunc, m message, 
 	return append(envelope("complete", m.ID), '}')
 }
 
-func (c *socket) results(ctx context.Context, cancel context.CancelFunc, m message, ticket *ticket) (func() *graphql.Response, *failure) {
+func (c *socket) results(ctx context.Context, cancel context.CancelFunc, m message, ticket *ticket) (_ func() *graphql.Response, failed *failure) {
+	defer func() { // net/http does this for the other transports.
+		if value := recover(); value != nil {
+			failed = internal(ctx, ticket, panicError(ctx, value))
+		}
+	}()
 	if failed := ticket.takeTurn(ctx); failed != nil {
 		return nil, failed
 	}

@@ -56,8 +56,7 @@ func (s *Server) sendStatement(w http.ResponseWriter, r *http.Request, ticket *t
 	case errors.Is(err, store.ErrUnavailable):
 		return unavailable("the store is unavailable")
 	case err != nil:
-		slog.ErrorContext(ctx, "statement failed", "request_id", ticket.id, "error", err)
-		return fail(http.StatusInternalServerError, codeInternal, "internal error in request %s", ticket.id)
+		return internal(ctx, ticket, err)
 	case statement == nil:
 		return fail(http.StatusNotFound, string(ledger.CodeNotFound), "there is no such wallet")
 	}

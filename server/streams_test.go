@@ -208,6 +208,20 @@ func TestASubscriptionThatCannotGoOnEndsWithAnError(t *testing.T) {
 	}
 }
 
+func TestASubscriptionMustSelectAField(t *testing.T) {
+	answer := start(t).connect(budi).run(`subscription { walletChanged @skip(if: true) { id } }`, nil)
+
+	assert.Contains(t, answer.message(), "must not skip its field")
+}
+
+func TestAPanicOnASocketFailsOnlyItsOperation(t *testing.T) {
+	socket := start(t, func(s *Server) { s.documents = nil }).connect(budi)
+
+	for range 2 {
+		assert.Equal(t, codeInternal, socket.run(viewer, nil).code())
+	}
+}
+
 func TestAReaderThatStopsReadingIsDropped(t *testing.T) {
 	endless := &graphql.Response{Data: appendJSON(nil, strings.Repeat("x", 1<<16))}
 	g := start(t,
