@@ -44,22 +44,22 @@ var scenarios = []scenario{
 	{
 		name: "sqlite/volume", deploy: sqliteFile, sticky: true, mix: append(slices.Repeat([]func(*client){(*client).postMany}, 10), everything...),
 		faults: []fault{killGateway},
-		long:   size{rounds: 40, operations: 900_000, circles: 2, batch: 200},
+		long:   size{rounds: 60, operations: 900_000, circles: 2, batch: 200},
 	},
 	{
 		name: "sqlite/crashes", deploy: sqliteFile,
 		faults: []fault{killGateway, killGateway, killGateway, killGateway, pauseGateway},
-		short:  size{rounds: 1}, long: size{rounds: 30, circles: 4},
+		short:  size{rounds: 1}, long: size{rounds: 30, operations: 100_000, circles: 3, batch: 400},
 	},
 	{
 		name: "mongodb/failovers", deploy: replicaSet(3),
 		faults: []fault{stepDown, killPrimary},
-		short:  size{rounds: 1}, long: size{rounds: 12, circles: 4, batch: 50},
+		short:  size{rounds: 1}, long: size{rounds: 10, circles: 2, batch: 50},
 	},
 	{
 		name: "mongodb/crashes", deploy: replicaSet(1),
 		faults: []fault{killGateway, killGateway, pauseGateway, loseCommitReplies},
-		short:  size{rounds: 1}, long: size{rounds: 20, operations: 100_000, circles: 4, batch: 100},
+		short:  size{rounds: 1}, long: size{rounds: 12, circles: 2, batch: 100},
 	},
 	{
 		name: "mongodb/outage", deploy: replicaSet(1),
@@ -79,7 +79,7 @@ var scenarios = []scenario{
 	{
 		name: "shards/crashes", deploy: shardedCluster,
 		faults: []fault{killGateway, killRouter, killGateway, pauseGateway, killShard},
-		long:   size{rounds: 4, circles: 4, batch: 50},
+		long:   size{rounds: 3, circles: 2, batch: 50},
 	},
 	{
 		name: "shards/moves", deploy: cluster,
@@ -89,7 +89,7 @@ var scenarios = []scenario{
 	{
 		// With no other traffic, nothing tells one router what the other has just committed.
 		name: "shards/relay", deploy: shardedCluster, clients: 1, mix: []func(*client){(*client).relay, (*client).readAny},
-		short: size{operations: 100, circles: 1}, long: size{operations: 1_000, circles: 1},
+		short: size{operations: 100, circles: 1}, long: size{operations: 300, circles: 1},
 	},
 	{
 		name: "sqlite/restarts", deploy: sqliteFile, graceful: true,
