@@ -14,8 +14,11 @@ import (
 const (
 	// A live gateway does no work between the statements of a transaction.
 	abandonedAfter = 2 * time.Second
-	sweepInterval  = time.Second
-	sweepTimeout   = 5 * time.Second
+	// But one shard can wait while a router works with the others. By this time the store has given up on the attempt.
+	abandonedOnShardsAfter = 10 * time.Second
+
+	sweepInterval = time.Second
+	sweepTimeout  = 5 * time.Second
 )
 
 // signature is how the server tells the sessions of one database's gateways from all others.
@@ -41,13 +44,17 @@ func (e *Engine) suspectAbandoned() {
 // abortAbandoned is safe even if their gateway lives: it has acknowledged
 // nothing, and the server never aborts a transaction that it has prepared or committed.
 func (e *Engine) abortAbandoned(ctx context.Context) error {
+	idle := abandonedAfter
+	if e.sharded {
+		idle = abandonedOnShardsAfter
+	}
 	admin := e.client.Database("admin", options.Database().SetReadConcern(readconcern.Local()))
 	cursor, err := admin.Aggregate(ctx, bson.A{
 		bson.M{"$currentOp": bson.M{"idleSessions": true}},
 		bson.M{"$match": bson.M{
 			"type":                           "idleSession",
 			"clientMetadata.driver.name":     bson.Regex{Pattern: regexp.QuoteMeta("|"+signature(e.db.Name()).Name) + "$"},
-			"transaction.timeInactiveMicros": bson.M{"$gt": abandonedAfter.Microseconds()},
+			"transaction.timeInactiveMicros": bson.M{"$gt": idle.Microseconds()},
 		}},
 		bson.M{"$replaceWith": bson.M{"id": "$lsid.id"}},
 	})
