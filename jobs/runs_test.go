@@ -121,6 +121,29 @@ func TestLaterRunsWaitBehindOneThatIsRetried(t *testing.T) {
 	})
 }
 
+func TestRunsThatWaitedBehindARetryHoldUpNoOtherSchedule(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, s *site) {
+		behind := s.schedule(transfer("budi", "sari", "150"), once+", repeat: {unit: MINUTE}, retryHours: 48")
+		wage := s.schedule(deposit("tono", "1"), `start: "2027-01-02T05:01:30", timeZone: "UTC"`)
+		s.runUntil("2027-01-02T05:00:00Z")
+		s.deposit("budi", "1000000")
+		round := func(at string) {
+			s.setClock(at)
+			_, err := s.wallets.RunSchedules(t.Context())
+			require.NoError(t, err)
+		}
+
+		round("2027-01-02T05:01:00Z") // It pays the first run, and 1,201 more are owed.
+		require.Equal(t, "PAUSED ACTIVE", s.change("pause", behind)+" "+s.change("resume", behind))
+		round("2027-01-02T05:01:40Z")
+		round("2027-01-02T05:01:50Z")
+		assert.Equal(t, []string{"1 POSTED"}, s.runs(wage))
+
+		require.NoError(t, s.drain())
+		assert.Equal(t, fmt.Sprint(1202*150, ".00"), s.balance("sari"))
+	})
+}
+
 func TestAPauseSkipsItsOwnDueTimesAndNoOthers(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *site) {
 		id := s.schedule(transfer("budi", "sari", "1"), daily)

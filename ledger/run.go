@@ -49,6 +49,11 @@ func (s *Schedule) Settle(r Recurrence, answer Receipt, now Instant) Run {
 		if next, ok := r.DueAt(r.FirstAfter(now)); ok {
 			s.NextAt = min(s.NextAt, next) // so that no run that could be paid is late
 		}
+		return run
+	}
+	// Runs that piled up behind a retry queue again each time, or one owner's could hold up every other schedule.
+	if next, _ := r.DueAt(s.Next); !s.Ended() && next < s.NextAt {
+		s.NextAt = now
 	}
 	return run
 }

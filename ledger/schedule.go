@@ -38,7 +38,7 @@ type Schedule struct {
 	// Serial is its receipt's, which orders the schedules of one millisecond.
 	Serial int64 `json:"serial"`
 
-	// Next is the number of the earliest run that is not settled, and NextAt is when to try it.
+	// Next is the number of the earliest run that is not settled, and NextAt is when to try it. Neither goes back.
 	Next   int     `json:"next"`
 	NextAt Instant `json:"nextAt,omitempty"`
 	// Retrying says that run Next has been refused before.
@@ -128,7 +128,7 @@ func (s *Schedule) moveTo(number int, r Recurrence) {
 		number, s.Skips = max(number, s.Skips[0].To), s.Skips[1:]
 	}
 	due, more := r.DueAt(number)
-	if s.Next, s.NextAt = number, due; !more {
+	if s.Next, s.NextAt = number, max(due, s.NextAt); !more {
 		s.Status, s.NextAt = ScheduleCompleted, 0
 	}
 }
