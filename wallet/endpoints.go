@@ -42,7 +42,7 @@ func (s *Service) CreateEndpoint(ctx context.Context, caller auth.Caller, key st
 
 	var created ledger.Endpoint
 	var deleted error
-	_, err := s.once(ctx, caller, intent, movement{}, func(b book, receipt *ledger.Receipt) error {
+	_, err := s.once(ctx, caller, intent, decision{}, func(b book, receipt *ledger.Receipt) error {
 		if len(b.webhooks().Endpoints) >= ledger.MaxEndpoints {
 			return ledger.Refuse(ledger.CodeLimitExceeded, "there can be at most %d webhook endpoints", ledger.MaxEndpoints)
 		}

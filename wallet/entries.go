@@ -45,7 +45,7 @@ func (s *Service) Entries(ctx context.Context, w *ledger.Wallet, period Period, 
 	if err != nil {
 		return page, err
 	}
-	first, last, err := s.SequencesIn(ctx, w, period)
+	first, last, err := s.sequencesIn(ctx, w, period)
 	if err != nil {
 		return page, err
 	}
@@ -97,8 +97,8 @@ func (s *Service) balanceAfter(ctx context.Context, w *ledger.Wallet, count int6
 	return entries[0].BalanceAfter, nil
 }
 
-// SequencesIn returns the first and last of a wallet's sequences in a period. If there are none, last is below first.
-func (s *Service) SequencesIn(ctx context.Context, w *ledger.Wallet, period Period) (first, last int64, err error) {
+// sequencesIn returns the first and last of a wallet's sequences in a period. If there are none, last is below first.
+func (s *Service) sequencesIn(ctx context.Context, w *ledger.Wallet, period Period) (first, last int64, err error) {
 	last = w.Sequence
 	if period.Since != nil {
 		first, err = s.countBefore(ctx, w, *period.Since)
@@ -136,6 +136,15 @@ func (s *Service) countBefore(ctx context.Context, w *ledger.Wallet, at ledger.I
 		}
 	}
 	return atLeast, nil
+}
+
+// entriesBetween is entriesAt for the sequences from first to last.
+func (s *Service) entriesBetween(ctx context.Context, w *ledger.Wallet, first, last int64) ([]Entry, error) {
+	var sequences []int64
+	for sequence := first; sequence <= last; sequence++ {
+		sequences = append(sequences, sequence)
+	}
+	return s.entriesAt(ctx, w, sequences)
 }
 
 // entriesAt reads entries that the wallet is known to have, in the order asked.

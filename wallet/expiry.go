@@ -18,19 +18,14 @@ const (
 func (s *Service) ExpireHolds(ctx context.Context) error {
 	due := store.HoldsByExpiry.Due("", s.store.Now(), expiryBatch)
 	for {
-		records, err := s.store.Engine().Recent().Scan(ctx, due)
-		if err != nil || len(records) == 0 {
-			return store.Unavailable(err)
-		}
-		holds := make([]*ledger.Hold, len(records))
-		for i, record := range records {
-			holds[i] = store.Holds.Of(record)
-		}
-		err = s.settleHolds(ctx, holds)
-		if err != nil || len(records) < expiryBatch {
+		holds, err := poll(ctx, s, store.Holds, due)
+		if len(holds) == 0 {
 			return err
 		}
-		due = due.After(due.Index.Key(records[len(records)-1]))
+		due = due.After(due.Index.Key(holds[len(holds)-1])) // An expired hold has no key, so this comes first.
+		if err := s.settleHolds(ctx, holds); err != nil || len(holds) < expiryBatch {
+			return err
+		}
 	}
 }
 

@@ -82,7 +82,7 @@ func (s *Service) ReleaseHold(ctx context.Context, caller auth.Caller, key, hold
 // changeHold does act once for its key. It reads the hold, and what the move touches.
 func (s *Service) changeHold(ctx context.Context, caller auth.Caller, intent store.Intent, holdID string, touches ledger.Move, act func(book) error) (Held, error) {
 	var held Held
-	reads := movement{moves: []ledger.Move{touches}, keys: []store.Key{store.Holds.Key(holdID)}}
+	reads := decision{moves: []ledger.Move{touches}, keys: []store.Key{store.Holds.Key(holdID)}}
 	answer, err := s.once(ctx, caller, intent, reads, func(b book, receipt *ledger.Receipt) error {
 		receipt.Result = holdID
 		return act(b)

@@ -56,17 +56,17 @@ func (s *Service) postMany(ctx context.Context, caller auth.Caller, requests []P
 		return nil, err
 	}
 	posted := make([]Posted, len(requests))
-	movements := make([]movement, 0, len(requests))
+	decisions := make([]decision, 0, len(requests))
 	for i, request := range requests {
 		a, err := admit(caller, request)
 		if posted[i].Refusal = ledger.RefusalOf(err); err == nil {
-			movements = append(movements, movement{request.Moves, []store.Key{store.Receipts.Key(a.intent.ReceiptID)}, func(b book) (err error) {
+			decisions = append(decisions, decision{request.Moves, []store.Key{store.Receipts.Key(a.intent.ReceiptID)}, func(b book) (err error) {
 				posted[i], err = a.decide(b, caller)
 				return err
 			}})
 		}
 	}
-	if err := s.move(ctx, caller, movements...); err != nil {
+	if err := s.submit(ctx, caller, decisions...); err != nil {
 		return nil, err
 	}
 	touched := make([][]*ledger.Wallet, len(posted))
@@ -138,7 +138,7 @@ var errTrialPassed = errors.New("the trial passed, and must leave nothing behind
 func (s *Service) Check(ctx context.Context, caller auth.Caller, moves []ledger.Move) (*ledger.Refusal, error) {
 	err := checkMoves(caller, moves)
 	if err == nil {
-		err = s.move(ctx, caller, movement{moves: moves, decide: func(b book) error {
+		err = s.submit(ctx, caller, decision{moves: moves, decide: func(b book) error {
 			_, err := b.post(caller, ledger.Posting{Moves: moves, Trial: true})
 			return cmp.Or(err, errTrialPassed)
 		}})

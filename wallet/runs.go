@@ -55,19 +55,6 @@ func (s *Service) RunSchedules(ctx context.Context) (Round, error) {
 	return round, err
 }
 
-// poll looks for work. A stale answer does no harm, since the commit checks each record that is acted on.
-func poll[T any](ctx context.Context, s *Service, table store.Table[T], r store.Range) ([]*T, error) {
-	records, err := s.store.Engine().Recent().Scan(ctx, r)
-	if err != nil {
-		return nil, store.Unavailable(err)
-	}
-	found := make([]*T, len(records))
-	for i, record := range records {
-		found[i] = table.Of(record)
-	}
-	return found, nil
-}
-
 func runOrigin(schedule *ledger.Schedule, number int) ledger.Origin {
 	return ledger.Origin{Space: schedulesSpace, Key: ledger.RunID(schedule.ID, number), Subject: schedule.Creator}
 }

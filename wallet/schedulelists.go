@@ -2,7 +2,6 @@ package wallet
 
 import (
 	"context"
-	"slices"
 
 	"dompet/auth"
 	"dompet/ledger"
@@ -40,17 +39,6 @@ func (s *Service) Schedules(ctx context.Context, caller auth.Caller, walletID *s
 	listing := byStatus(store.SchedulesByStatus, nil, status,
 		ledger.ScheduleActive, ledger.SchedulePaused, ledger.ScheduleCancelled, ledger.ScheduleCompleted)
 	return store.Schedules.Page(ctx, s.store, listing, paging)
-}
-
-// byStatus lists, newest first, an index whose keys go on with a status: the one asked for, or else all.
-func byStatus[S ~string](index *store.Index, common []string, status *S, all ...S) store.Listing {
-	listing := store.Listing{Descending: true}
-	for _, each := range all {
-		if status == nil || *status == each {
-			listing.Sections = append(listing.Sections, store.Section{Index: index, Prefix: store.Prefix(common...) + store.Prefix(string(each))})
-		}
-	}
-	return listing
 }
 
 // searchSchedules fills a page with the wanted schedules under a topic. With a nil filter it takes all.
@@ -103,34 +91,9 @@ func topicsOf(schedule *ledger.Schedule) map[string]bool {
 	return topics
 }
 
-// viewSchedule returns nil unless the caller may see the schedule: an owner must pay in it, and sees only their legs.
-func viewSchedule(caller auth.Caller, schedule *ledger.Schedule) *ledger.Schedule {
-	if caller.Has(auth.Read) {
-		return schedule
-	}
-	if !slices.ContainsFunc(schedule.Legs, func(leg ledger.ScheduledLeg) bool { return owns(caller, leg.From) }) {
-		return nil
-	}
-	view := *schedule
-	view.Legs = slices.DeleteFunc(slices.Clone(view.Legs), func(leg ledger.ScheduledLeg) bool {
-		return !owns(caller, leg.From) && !owns(caller, leg.To)
-	})
-	return &view
-}
-
 // Runs lists the runs of a schedule from this service, newest first.
 func (s *Service) Runs(ctx context.Context, caller auth.Caller, of *ledger.Schedule, paging store.Paging) (store.Page[*ledger.Run], error) {
 	listing := store.Listing{Sections: []store.Section{{Index: store.Runs.ByID, Prefix: of.ID + ":"}}, Descending: true}
 	page, err := store.Runs.Page(ctx, s.store, listing, paging)
 	return store.MapPage(page, func(run *ledger.Run) *ledger.Run { return viewRun(caller, of, run) }), err
-}
-
-// viewRun keeps from an owner why another's leg of a service's schedule was refused.
-func viewRun(caller auth.Caller, of *ledger.Schedule, run *ledger.Run) *ledger.Run {
-	view := *run
-	view.Refusal = viewRefusal(caller, run.Refusal)
-	if r := run.Refusal; r != nil && r.Leg != nil && !slices.ContainsFunc(of.Legs, func(leg ledger.ScheduledLeg) bool { return leg.Index == *r.Leg }) {
-		view.Refusal = ledger.Refuse(r.Code, "another party's leg was refused")
-	}
-	return &view
 }

@@ -26,7 +26,7 @@ func (s *Service) CreateSchedule(ctx context.Context, caller auth.Caller, key st
 	}
 	intent := store.Intent{ReceiptID: originOf(caller, key).ReceiptID(), Request: plan.Fingerprint()}
 	id := ledger.SchedulePrefix + intent.ReceiptID
-	reads := movement{moves: plan.Moves, keys: appendCountKey([]store.Key{store.Schedules.Key(id)}, senderOf(caller))}
+	reads := decision{moves: plan.Moves, keys: appendCountKey([]store.Key{store.Schedules.Key(id)}, senderOf(caller))}
 
 	var schedule ledger.Schedule
 	answer, err := s.once(ctx, caller, intent, reads, func(b book, receipt *ledger.Receipt) error {

@@ -57,7 +57,7 @@ func change[T any](ctx context.Context, s *Service, caller auth.Caller, decide f
 
 // once does act at most once for an idempotency key, and returns its refusal as an error. After a success
 // or its replay it calls read, in the same commit. Both may read what reads names, and may run more than once.
-func (s *Service) once(ctx context.Context, caller auth.Caller, intent store.Intent, reads movement,
+func (s *Service) once(ctx context.Context, caller auth.Caller, intent store.Intent, reads decision,
 	act func(book, *ledger.Receipt) error, read func(book),
 ) (answer store.Answer, err error) {
 	reads.keys = append(reads.keys, store.Receipts.Key(intent.ReceiptID))
@@ -68,7 +68,7 @@ func (s *Service) once(ctx context.Context, caller auth.Caller, intent store.Int
 		}
 		return err
 	}
-	if err := s.move(ctx, caller, reads); err != nil {
+	if err := s.submit(ctx, caller, reads); err != nil {
 		return store.Answer{}, err
 	}
 	if answer.Refusal != nil {

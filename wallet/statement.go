@@ -65,7 +65,7 @@ func (s *Service) Statement(ctx context.Context, caller auth.Caller, walletID st
 	if w == nil {
 		return nil, err
 	}
-	first, last, err := s.SequencesIn(ctx, w, period)
+	first, last, err := s.sequencesIn(ctx, w, period)
 	if err != nil {
 		return nil, err
 	}
@@ -86,11 +86,7 @@ func (s *Service) Statement(ctx context.Context, caller auth.Caller, walletID st
 }
 
 func (s *Service) statementLines(ctx context.Context, caller auth.Caller, w *ledger.Wallet, first, last int64) ([]StatementLine, error) {
-	var sequences []int64
-	for sequence := first; sequence <= last; sequence++ {
-		sequences = append(sequences, sequence)
-	}
-	entries, err := s.entriesAt(ctx, w, sequences)
+	entries, err := s.entriesBetween(ctx, w, first, last)
 	if err != nil {
 		return nil, err
 	}

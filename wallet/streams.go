@@ -60,12 +60,8 @@ func (s *Service) WatchEntries(ctx context.Context, caller auth.Caller, walletID
 		return s.follow(ctx, walletID, func([]string) error {
 			w, err := store.Wallets.Find(ctx, s.store, walletID)
 			for err == nil && w != nil && sent < w.Sequence {
-				var sequences []int64
-				for i := range min(w.Sequence-sent, store.MaxPage) {
-					sequences = append(sequences, sent+1+i)
-				}
 				var entries []Entry
-				entries, err = s.entriesAt(ctx, w, sequences)
+				entries, err = s.entriesBetween(ctx, w, sent+1, min(sent+store.MaxPage, w.Sequence))
 				send(entries)
 				sent += int64(len(entries))
 			}

@@ -1,6 +1,8 @@
 package wallet
 
 import (
+	"slices"
+
 	"dompet/auth"
 	"dompet/ledger"
 )
@@ -79,6 +81,31 @@ func viewRefusal(caller auth.Caller, refusal *ledger.Refusal) *ledger.Refusal {
 		view.Excess = new(*view.Excess)
 		view.Excess.Remaining = nil
 		view.Message = view.Excess.Error()
+	}
+	return &view
+}
+
+// viewSchedule returns nil unless the caller may see the schedule: an owner must pay in it, and sees only their legs.
+func viewSchedule(caller auth.Caller, schedule *ledger.Schedule) *ledger.Schedule {
+	if caller.Has(auth.Read) {
+		return schedule
+	}
+	if !slices.ContainsFunc(schedule.Legs, func(leg ledger.ScheduledLeg) bool { return owns(caller, leg.From) }) {
+		return nil
+	}
+	view := *schedule
+	view.Legs = slices.DeleteFunc(slices.Clone(view.Legs), func(leg ledger.ScheduledLeg) bool {
+		return !owns(caller, leg.From) && !owns(caller, leg.To)
+	})
+	return &view
+}
+
+// viewRun keeps from an owner why another's leg of a service's schedule was refused.
+func viewRun(caller auth.Caller, of *ledger.Schedule, run *ledger.Run) *ledger.Run {
+	view := *run
+	view.Refusal = viewRefusal(caller, run.Refusal)
+	if r := run.Refusal; r != nil && r.Leg != nil && !slices.ContainsFunc(of.Legs, func(leg ledger.ScheduledLeg) bool { return leg.Index == *r.Leg }) {
+		view.Refusal = ledger.Refuse(r.Code, "another party's leg was refused")
 	}
 	return &view
 }

@@ -9,20 +9,20 @@ import (
 	"dompet/store"
 )
 
-// movement is a decision that reads keys, and whatever its resolved moves touch.
-type movement struct {
+// decision is a change that reads keys, and whatever its resolved moves touch.
+type decision struct {
 	moves  []ledger.Move
 	keys   []store.Key
 	decide func(book) error
 }
 
-// move is write for movements. The wallets of a hold or a refunded transaction never
-// change, so they are looked up here, where the write path does not wait for it.
-func (s *Service) move(ctx context.Context, caller auth.Caller, movements ...movement) error {
+// submit names the records that each decision will read, and takes the decisions down the write path. The wallets
+// of a hold or a refunded transaction never change, so they are looked up here, where the write path does not wait for it.
+func (s *Service) submit(ctx context.Context, caller auth.Caller, decisions ...decision) error {
 	var holdIDs, receiptIDs []string
-	for _, movement := range movements {
-		for i := range movement.moves {
-			if m := &movement.moves[i]; m.Kind == ledger.LegCapture {
+	for _, d := range decisions {
+		for i := range d.moves {
+			if m := &d.moves[i]; m.Kind == ledger.LegCapture {
 				holdIDs = append(holdIDs, m.Hold)
 			} else if m.Kind == ledger.LegRefund {
 				receiptIDs = append(receiptIDs, ledger.ReceiptOf(m.Transaction))
@@ -37,13 +37,13 @@ func (s *Service) move(ctx context.Context, caller auth.Caller, movements ...mov
 	if err != nil {
 		return err
 	}
-	requests := make([]store.Request, len(movements))
-	for i, movement := range movements {
-		keys := slices.Grow(movement.keys, 3*len(movement.moves))
-		for j := range movement.moves {
-			keys = appendMoveKeys(keys, &movement.moves[j], holds, receipts)
+	requests := make([]store.Request, len(decisions))
+	for i, d := range decisions {
+		keys := slices.Grow(d.keys, 3*len(d.moves))
+		for j := range d.moves {
+			keys = appendMoveKeys(keys, &d.moves[j], holds, receipts)
 		}
-		requests[i] = store.Request{Caller: caller.Subject, Weight: len(movement.moves), Keys: keys, Decide: inBook(movement.decide)}
+		requests[i] = store.Request{Caller: caller.Subject, Weight: len(d.moves), Keys: keys, Decide: inBook(d.decide)}
 	}
 	return s.write(ctx, requests...)
 }
@@ -78,23 +78,4 @@ func appendParties(keys []store.Key, parties ...*ledger.Party) []store.Key {
 		}
 	}
 	return keys
-}
-
-// findVisible returns, by id, the caller's view of each record that exists and that view does not hide.
-// Ids that no record could have are left out unasked.
-func findVisible[T, V any](ctx context.Context, s *Service, table store.Table[T], ids []string, view func(*T) *V) (map[string]*V, error) {
-	var possible []string
-	for _, id := range ids {
-		if ledger.CheckID(id) == nil {
-			possible = append(possible, id)
-		}
-	}
-	records, err := table.FindAll(ctx, s.store, possible)
-	visible := make(map[string]*V, len(records))
-	for id, record := range records {
-		if v := view(record); v != nil {
-			visible[id] = v
-		}
-	}
-	return visible, err
 }
