@@ -108,16 +108,10 @@ func (p *Plan) add(row Row, digest io.Writer) error {
 
 // request returns the posting of a row whose asset is known. Number counts rows from 1, whatever lies between them.
 func (p *Plan) request(row Row, number int) wallet.PostRequest {
-	ref := func(owner string) *ledger.WalletRef {
-		if owner == "" {
-			return nil
-		}
-		return &ledger.WalletRef{Owner: owner}
-	}
 	amount := trimZeros(row.Amount, p.assets[strings.ToUpper(row.Asset)].Scale)
 	return wallet.PostRequest{
 		Key:   cmp.Or(row.Key, strconv.Itoa(number)),
-		Moves: []ledger.Move{ledger.Movement(ref(row.From), ref(row.To), row.Asset, ledger.Decimal(amount))},
+		Moves: []ledger.Move{ledger.Movement(ledger.OwnerRef(row.From), ledger.OwnerRef(row.To), row.Asset, ledger.Decimal(amount))},
 		Note:  ledger.Note{Memo: row.Memo, Reference: row.Reference},
 	}
 }

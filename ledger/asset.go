@@ -97,7 +97,7 @@ func DefineAsset(book Book, d AssetDefinition) (Asset, error) {
 	asset.OwnersMayTransfer = *cmp.Or(d.OwnersMayTransfer, &asset.OwnersMayTransfer)
 	asset.OwnersMayWithdraw = *cmp.Or(d.OwnersMayWithdraw, &asset.OwnersMayWithdraw)
 	asset.DefaultLimits, err = d.DefaultLimits.apply(asset.DefaultLimits, asset.Scale, "defaultLimits.")
-	if err := cmp.Or(Invalid("name", CheckName(asset.Name, MaxNameLength)), err); err != nil {
+	if err := cmp.Or(Invalid("name", CheckName(asset.Name, maxNameLength)), err); err != nil {
 		return Asset{}, err
 	}
 	book.PutAsset(asset)

@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// DefaultHoldLife is how long a hold with a payee lasts, unless its caller says.
-	DefaultHoldLife = 7 * 24 * time.Hour
+	// defaultHoldLife is how long a hold with a payee lasts, unless its caller says.
+	defaultHoldLife = 7 * 24 * time.Hour
 	// MaxOwnerHolds bounds the pending holds that an owner may place on one wallet.
 	MaxOwnerHolds = 100
 )
@@ -50,8 +50,8 @@ func (h *Hold) Lapsed(now Instant) bool {
 	return h.Status == HoldPending && h.ExpiresAt != 0 && h.ExpiresAt <= now
 }
 
-// StatusAt is the status that a caller sees at now.
-func (h *Hold) StatusAt(now Instant) HoldStatus {
+// statusAt is the status that a caller sees at now.
+func (h *Hold) statusAt(now Instant) HoldStatus {
 	if h.Lapsed(now) {
 		return HoldExpired
 	}
@@ -88,7 +88,7 @@ func PlaceHold(book Book, r Reservation) error {
 		if err := cmp.Or(to.checkOpen(), d.checkAccepts(&to.Wallet)); err != nil {
 			return err
 		}
-		hold.To, r.Life = new(to.Party()), cmp.Or(r.Life, DefaultHoldLife)
+		hold.To, r.Life = new(to.Party()), cmp.Or(r.Life, defaultHoldLife)
 		if !to.opened {
 			d.wallets = []*draftWallet{from} // Nothing changes for the payee yet.
 		}
@@ -146,7 +146,7 @@ func pendingHold(book Book, id string) (Hold, error) {
 	if !ok {
 		return hold, NoSuchHold(id)
 	}
-	if status := hold.StatusAt(book.Now()); status != HoldPending {
+	if status := hold.statusAt(book.Now()); status != HoldPending {
 		return hold, &Refusal{Code: CodeHoldEnded, Message: "the hold is already " + strings.ToLower(string(status)), Hold: id}
 	}
 	return hold, nil

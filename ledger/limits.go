@@ -76,7 +76,7 @@ func (c LimitsChange) apply(l Limits, scale int, path string) (Limits, error) {
 	}
 	if c.TimeZone.Given {
 		l.TimeZone = *cmp.Or(c.TimeZone.Value, new("UTC"))
-		if _, err := LoadZone(l.TimeZone); err != nil {
+		if _, err := loadZone(l.TimeZone); err != nil {
 			return l, Invalid(path+"timeZone", err)
 		}
 	}
@@ -113,7 +113,7 @@ func (s *Spending) rollForward(now Instant, zone string) error {
 
 // endWindows makes the windows end when the day and month of now do.
 func (s *Spending) endWindows(now Instant, zone string) error {
-	location, err := LoadZone(zone)
+	location, err := loadZone(zone)
 	if err != nil {
 		return err
 	}

@@ -12,9 +12,9 @@ import (
 const (
 	// MaxOwnerSchedules bounds the schedules that an owner has created and that have not ended.
 	MaxOwnerSchedules = 100
-	MaxRetryHours     = 90 * 24
-	// MaxBackfill bounds the runs that a new schedule may already owe.
-	MaxBackfill = 100_000
+	maxRetryHours     = 90 * 24
+	// maxBackfill bounds the runs that a new schedule may already owe.
+	maxBackfill = 100_000
 	// startGrace forgives a slow form or clock a start of "now".
 	startGrace = 5 * time.Minute
 )
@@ -38,7 +38,7 @@ func (p *Plan) Resolve() error {
 		}
 	}
 	local, badStart := ParseLocalTime(p.Start)
-	zone, badZone := LoadZone(p.TimeZone)
+	zone, badZone := loadZone(p.TimeZone)
 	if err := cmp.Or(p.Check(), Invalid("start", badStart), Invalid("timeZone", badZone)); err != nil {
 		return err
 	}
@@ -46,8 +46,8 @@ func (p *Plan) Resolve() error {
 	switch start, r := local.In(zone), p.Repeat; {
 	case InstantOf(start) <= 0 || start.Year() > maxYear:
 		return Invalid("start", fmt.Errorf("must be after 1970 began and before %d ends, in UTC", maxYear))
-	case p.RetryHours < 0 || p.RetryHours > MaxRetryHours:
-		return Invalid("retryHours", fmt.Errorf("must be 0 to %d", MaxRetryHours))
+	case p.RetryHours < 0 || p.RetryHours > maxRetryHours:
+		return Invalid("retryHours", fmt.Errorf("must be 0 to %d", maxRetryHours))
 	case r == nil:
 		return nil
 	case r.Every < 1:
@@ -83,8 +83,8 @@ func NewSchedule(book Book, id string, p Plan, creator, sender string) (Schedule
 		if !p.Backfill {
 			return s, Invalid("start", fmt.Errorf("is in the past (%v); backfill would post every due time since", s.NextAt))
 		}
-		if r.FirstAfter(s.CreatedAt)-1 > MaxBackfill {
-			return s, Invalid("start", fmt.Errorf("is so long ago that more than %d runs are owed", MaxBackfill))
+		if r.FirstAfter(s.CreatedAt)-1 > maxBackfill {
+			return s, Invalid("start", fmt.Errorf("is so long ago that more than %d runs are owed", maxBackfill))
 		}
 	}
 	d := draft{book: book, sender: sender}

@@ -27,7 +27,7 @@ func (p *poster) refund(m *Move) error {
 	original.Legs = slices.Clone(original.Legs)
 	legsBefore := len(p.transaction.Legs)
 	for i := range slices.Backward(original.Legs) {
-		if leg := &original.Legs[i]; (m.Leg == nil || *m.Leg == i) && !leg.Refundable().IsZero() {
+		if leg := &original.Legs[i]; (m.Leg == nil || *m.Leg == i) && !leg.refundable().IsZero() {
 			if err := p.refundLeg(m, leg, i); err != nil {
 				return err
 			}
@@ -49,12 +49,12 @@ func NoSuchLeg(m *Move) error {
 }
 
 func (p *poster) refundLeg(m *Move, leg *Leg, index int) error {
-	amount, err := m.AmountAt(leg.Scale, leg.Refundable())
+	amount, err := m.AmountAt(leg.Scale, leg.refundable())
 	if err != nil {
 		return err
 	}
-	if leg.Refundable().Less(amount) {
-		return Refuse(CodeExceedsRefundable, "only %s is left to refund", leg.Show(leg.Refundable()))
+	if leg.refundable().Less(amount) {
+		return Refuse(CodeExceedsRefundable, "only %s is left to refund", leg.Show(leg.refundable()))
 	}
 	from, to := p.takeParty(leg.To.Who()), p.takeParty(leg.From.Who())
 	if from != nil {

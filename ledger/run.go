@@ -40,10 +40,10 @@ func (s *Schedule) Settle(r Recurrence, answer Receipt, now Instant) Run {
 	switch {
 	case answer.Refusal == nil:
 		run.Status, run.Transaction = RunPosted, answer.Transaction.ID
-		s.Advance(r)
+		s.advance(r)
 	case s.RetryHours == 0 || hours > s.RetryHours:
 		run.Status = RunRefused
-		s.Advance(r)
+		s.advance(r)
 	default:
 		run.Status, s.Retrying, s.NextAt = RunRetrying, true, due.Add(time.Duration(hours)*time.Hour)
 		if next, ok := r.DueAt(r.FirstAfter(now)); ok {
@@ -76,7 +76,7 @@ func OwedRuns(schedules []*Schedule, now Instant, maxLegs int) (owed []Owed) {
 			continue
 		}
 		if r, err := s.Recurrence(); err == nil {
-			if s.Advance(r); s.IsDue(now) {
+			if s.advance(r); s.IsDue(now) {
 				queue = slices.Insert(queue, sort.Search(len(queue), func(i int) bool { return queue[i].NextAt > s.NextAt }), &s)
 			}
 		}

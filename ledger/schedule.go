@@ -88,7 +88,7 @@ func (s *Schedule) Moves() []Move {
 // Recurrence returns the schedule's due times. It fails on a host that lacks the zone.
 func (s *Schedule) Recurrence() (Recurrence, error) {
 	start, badStart := ParseLocalTime(s.Start)
-	zone, badZone := LoadZone(s.TimeZone)
+	zone, badZone := loadZone(s.TimeZone)
 	return Recurrence{start, zone, s.Repeat}, cmp.Or(badStart, badZone)
 }
 
@@ -107,18 +107,18 @@ func (s Schedule) Upcoming(limit int) ([]Instant, error) {
 		return nil, err
 	}
 	if s.Retrying {
-		s.Advance(r)
+		s.advance(r)
 	}
 	var times []Instant
-	for ; s.Status == ScheduleActive && len(times) < limit; s.Advance(r) {
+	for ; s.Status == ScheduleActive && len(times) < limit; s.advance(r) {
 		due, _ := r.DueAt(s.Next)
 		times = append(times, due)
 	}
 	return times, nil
 }
 
-// Advance moves on from run Next, and completes the schedule if that was its last.
-func (s *Schedule) Advance(r Recurrence) {
+// advance moves on from run Next, and completes the schedule if that was its last.
+func (s *Schedule) advance(r Recurrence) {
 	s.Retrying = false
 	s.moveTo(s.Next+1, r)
 }

@@ -51,8 +51,8 @@ func (s *Side) Who() *Party {
 	return &s.Party
 }
 
-// Refundable is how much of the leg can still be given back. A refund cannot be refunded.
-func (l *Leg) Refundable() Amount {
+// refundable is how much of the leg can still be given back. A refund cannot be refunded.
+func (l *Leg) refundable() Amount {
 	if l.Kind == LegRefund {
 		return Amount{}
 	}

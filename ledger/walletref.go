@@ -39,6 +39,14 @@ type WalletRef struct {
 	OpenIfMissing bool
 }
 
+// OwnerRef names an owner's main wallet. For no owner it returns nil: the outside.
+func OwnerRef(owner string) *WalletRef {
+	if owner == "" {
+		return nil
+	}
+	return &WalletRef{Owner: owner}
+}
+
 // Resolve checks a caller's reference and sets its ID. Path is the input field that it came from.
 func (r *WalletRef) Resolve(asset, path string) error {
 	switch {
@@ -53,7 +61,7 @@ func (r *WalletRef) Resolve(asset, path string) error {
 // ResolveByOwner checks Owner and Name, and sets the ID that follows from them.
 func (r *WalletRef) ResolveByOwner(asset string) error {
 	if r.Name != nil {
-		if err := CheckName(*r.Name, MaxNameLength); err != nil {
+		if err := CheckName(*r.Name, maxNameLength); err != nil {
 			return Invalid("name", err)
 		}
 	}

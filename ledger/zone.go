@@ -10,8 +10,8 @@ import (
 
 var zones sync.Map
 
-// LoadZone returns the IANA zone of that name.
-func LoadZone(name string) (*time.Location, error) {
+// loadZone returns the IANA zone of that name.
+func loadZone(name string) (*time.Location, error) {
 	if zone, ok := zones.Load(name); ok {
 		return zone.(*time.Location), nil
 	}

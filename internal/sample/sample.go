@@ -29,13 +29,7 @@ func On(t testing.TB, records *store.Store) Book {
 
 // Move returns a movement of dollars between owners. An empty one is the outside.
 func Move(from, to string, amount ledger.Decimal) ledger.Move {
-	ref := func(owner string) *ledger.WalletRef {
-		if owner == "" {
-			return nil
-		}
-		return &ledger.WalletRef{Owner: owner}
-	}
-	return ledger.Movement(ref(from), ref(to), "USD", amount)
+	return ledger.Movement(ledger.OwnerRef(from), ledger.OwnerRef(to), "USD", amount)
 }
 
 // WalletID returns the id of an owner's main wallet of dollars.
