@@ -5,14 +5,12 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"dompet/store"
 )
 
-const (
-	// maxPageSize is enforced by the resolvers, whose error names the argument. Here it only caps the guess.
-	maxPageSize = 100
-	// usualListLength is the guess for a list that no argument sizes, such as legs. The meter counts the truth.
-	usualListLength = 2
-)
+// usualListLength is the guess for a list that no argument sizes, such as legs. The meter counts the truth.
+const usualListLength = 2
 
 // estimateCost returns the points that a valid operation may take, or any number above limit.
 // It visits each selection of the expanded operation once at most, which is far less than running it does.
@@ -76,7 +74,7 @@ func fieldCost(field *ast.Field, variables map[string]any) int {
 	return points
 }
 
-// pageSize returns the value of the argument first, if field has one.
+// pageSize returns the value of the argument first, if field has one. Refusing one out of range is left to the resolver.
 func pageSize(field *ast.Field, variables map[string]any) (int, bool) {
 	definition := field.Definition.Arguments.ForName("first")
 	if definition == nil {
@@ -94,9 +92,9 @@ func pageSize(field *ast.Field, variables map[string]any) (int, bool) {
 	}
 	size, err := graphql.UnmarshalInt(first)
 	if err != nil {
-		return maxPageSize, true
+		return store.MaxPage, true
 	}
-	return min(max(size, 1), maxPageSize), true
+	return min(max(size, 1), store.MaxPage), true
 }
 
 // inputCount returns the length of field's list argument: such a field answers once for each input.

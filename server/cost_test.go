@@ -12,6 +12,7 @@ import (
 	"github.com/vektah/gqlparser/v2/validator"
 
 	"dompet/graph"
+	"dompet/store"
 )
 
 var schema = graph.NewSchema(nil).Schema()
@@ -88,7 +89,7 @@ func FuzzCost(f *testing.F) {
 
 			assert.Positive(t, whole)
 			assert.Equal(t, whole > int64(limit), cost(first, int(limit)) > int64(limit))
-			assert.GreaterOrEqual(t, cost(maxPageSize, far), min(whole, far))
+			assert.GreaterOrEqual(t, cost(store.MaxPage, far), min(whole, far))
 		}
 	})
 }

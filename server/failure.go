@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"math"
@@ -84,24 +83,4 @@ func codeOf(err *gqlerror.Error) string {
 		return code
 	}
 	return codeInternal
-}
-
-// appendResponse encodes response without scanning its data again, and leaves out data that never came to be.
-func appendResponse(out []byte, response *graphql.Response) []byte {
-	out = append(out, '{')
-	if len(response.Errors) > 0 {
-		out = appendJSON(append(out, `"errors":`...), response.Errors)
-		if len(response.Data) == 0 {
-			return append(out, '}')
-		}
-		out = append(out, ',')
-	}
-	out = append(append(out, `"data":`...), response.Data...)
-	return append(out, '}')
-}
-
-// appendJSON is for values that are built here and always encode.
-func appendJSON(out []byte, value any) []byte {
-	encoded, _ := json.Marshal(value)
-	return append(out, encoded...)
 }

@@ -26,11 +26,15 @@ func (s *Server) serveGraphQL(w http.ResponseWriter, r *http.Request) {
 		s.serveSocket(w, r)
 		return
 	}
-	r = s.continueTrace(r)
+	s.serveAdmitted(w, s.continueTrace(r), s.run)
+}
+
+// serveAdmitted calls handle in the caller's turn, and answers a request that is turned away.
+func (s *Server) serveAdmitted(w http.ResponseWriter, r *http.Request, handle func(http.ResponseWriter, *http.Request, *ticket) *failure) {
 	ticket, failed := s.admit(w, r)
 	defer ticket.leave()
 	if failed == nil {
-		failed = s.run(w, r, ticket)
+		failed = handle(w, r, ticket)
 	}
 	if failed != nil {
 		s.refuse(w, r, failed)

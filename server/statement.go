@@ -24,14 +24,7 @@ const byteOrderMark = "\ufeff"
 
 // serveStatement streams a wallet's statement to whoever may read the wallet.
 func (s *Server) serveStatement(w http.ResponseWriter, r *http.Request) {
-	ticket, failed := s.admit(w, r)
-	defer ticket.leave()
-	if failed == nil {
-		failed = s.sendStatement(w, r, ticket)
-	}
-	if failed != nil {
-		s.refuse(w, r, failed)
-	}
+	s.serveAdmitted(w, r, s.sendStatement)
 }
 
 func (s *Server) sendStatement(w http.ResponseWriter, r *http.Request, ticket *ticket) *failure {

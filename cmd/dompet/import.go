@@ -8,8 +8,6 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/mattn/go-isatty"
-
 	"dompet/audit"
 	"dompet/importer"
 	"dompet/internal/scratch"
@@ -140,11 +138,4 @@ func (c *importCommand) post(ctx context.Context, plan *importer.Plan) (err erro
 		err = fmt.Errorf("%s refused: the same command tries only those again", count(tally.Refused, "row was", "rows were"))
 	}
 	return err
-}
-
-// showStatus rewrites the last line of a terminal.
-func showStatus(text string) {
-	if isatty.IsTerminal(os.Stderr.Fd()) {
-		fmt.Fprintf(os.Stderr, "\r%-40s\r", text)
-	}
 }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-	_ "time/tzdata" // Limits and schedules name time zones, which a bare container or Windows lacks.
 
 	"github.com/alecthomas/kong"
 )

@@ -8,7 +8,9 @@ import (
 )
 
 const (
-	gcPercent   = 400
+	// Requests make much garbage and keep little, so at Go's default of 100 the collector would run often to free little.
+	gcPercent = 400
+	// memoryFloor is the least soft limit. It leaves room for what Go does not count, in a gateway of 300 MB.
 	memoryFloor = 220 << 20
 )
 

@@ -3,10 +3,7 @@ package main
 import (
 	"context"
 	"encoding/csv"
-	"fmt"
 	"os"
-	"strings"
-	"text/tabwriter"
 
 	"dompet/audit"
 	"dompet/internal/spreadsheet"
@@ -44,12 +41,4 @@ func (c *reportCommand) Run(ctx context.Context) error {
 		return csv.NewWriter(os.Stdout).WriteAll(rows)
 	}
 	return printTable(rows)
-}
-
-func printTable(rows [][]string) error {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
-	for _, row := range rows {
-		fmt.Fprintln(table, strings.Join(row, "\t")+"\t")
-	}
-	return table.Flush()
 }

@@ -63,10 +63,3 @@ func verify(ctx context.Context, engine store.Engine, checkpoints audit.Checkpoi
 	}
 	return nil
 }
-
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprint(n, " ", many)
-}
