@@ -15,8 +15,6 @@ import (
 	"dompet/audit"
 	"dompet/internal/mongotest"
 	"dompet/store"
-	"dompet/store/mongodb"
-	"dompet/store/sqlite"
 	"dompet/store/storetest"
 )
 
@@ -83,13 +81,7 @@ func verify(ctx context.Context, g *gateway) error {
 }
 
 func (db *database) open(ctx context.Context) (*store.Store, error) {
-	var engine store.Engine
-	var err error
-	if db.MongoDB {
-		engine, err = mongodb.Open(ctx, db.Location)
-	} else {
-		engine, err = sqlite.Open(ctx, db.Location)
-	}
+	engine, err := db.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"dompet/auth"
+	"dompet/internal/sample"
 	"dompet/ledger"
 	"dompet/store/storetest"
 )
@@ -100,7 +101,7 @@ func TestAKeyMakesOneSchedule(t *testing.T) {
 func TestAnOwnerSchedulesOnlyWhatTheyCouldPayNow(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *site) {
 		budi := s.as("budi", auth.Owner)
-		byID := fmt.Sprintf(`{withdraw: {from: {id: %q}, asset: "USD", amount: "1"}}`, walletOf("sari"))
+		byID := fmt.Sprintf(`{withdraw: {from: {id: %q}, asset: "USD", amount: "1"}}`, sample.WalletID("sari"))
 		for legs, when := range map[string]string{
 			transfer("sari", "budi", "1"): once, byID: once, deposit("budi", "1"): once, transfer("budi", "sari", "1"): once + ", backfill: true",
 		} {
@@ -144,7 +145,7 @@ func TestAnOwnerSeesOnlyTheirPartOfASchedule(t *testing.T) {
 
 		payee := s.as("sari", auth.Owner)
 		assert.Nil(t, payee.do(`{ node(id: %q) { id } }`, id).value)
-		assert.Empty(t, payee.do(`{ schedules(walletId: %q) { nodes { id } } }`, walletOf("sari")).at("nodes").items())
+		assert.Empty(t, payee.do(`{ schedules(walletId: %q) { nodes { id } } }`, sample.WalletID("sari")).at("nodes").items())
 		assert.JSONEq(t, `{"schedule": null}`,
 			payee.do(`{ wallet(asset: "USD") { entries { nodes { transaction { schedule { id } } } } } }`).at("entries.nodes.0.transaction").String())
 	})
@@ -194,7 +195,7 @@ func TestSchedulesArePagedNewestFirstUnderEachFilter(t *testing.T) {
 				}
 			}
 		}
-		ofSari := fmt.Sprintf("walletId: %q", walletOf("sari"))
+		ofSari := fmt.Sprintf("walletId: %q", sample.WalletID("sari"))
 		assert.Equal(t, []string{id[4], id[3], id[2], id[1], id[0]}, list(s.client, ""))
 		assert.Equal(t, []string{id[3], id[0]}, list(s.client, "status: PAUSED"))
 		assert.Equal(t, []string{id[4], id[2], id[1]}, list(s.client, ofSari+", status: ACTIVE"))

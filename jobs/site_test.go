@@ -21,7 +21,6 @@ import (
 	"dompet/graph"
 	"dompet/internal/gateway"
 	"dompet/jobs"
-	"dompet/ledger"
 	"dompet/server"
 	"dompet/store"
 	"dompet/store/storetest"
@@ -157,8 +156,6 @@ func (c client) balance(owner string) string {
 	c.t.Helper()
 	return c.do(`{ wallet(owner: %q, asset: "USD") { balance } }`, owner).text("balance")
 }
-
-func walletOf(owner string) string { return ledger.WalletID(owner, "USD", ledger.MainWallet) }
 
 // tree is decoded JSON.
 type tree struct{ value any }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"dompet/auth"
+	"dompet/internal/sample"
 	"dompet/jobs"
 	"dompet/ledger"
 	"dompet/store"
@@ -34,7 +35,7 @@ func TestATransactionIsSentSignedWithItsEntries(t *testing.T) {
 			"entries": [
 				{"walletId": %[2]q, "sequence": 2, "amount": "-2.50", "balanceAfter": "97.50"},
 				{"walletId": %[3]q, "sequence": 1, "amount": "2.50", "balanceAfter": "2.50"}]
-		}}`, id, walletOf("budi"), walletOf("sari")), string(r.got()[0].body))
+		}}`, id, sample.WalletID("budi"), sample.WalletID("sari")), string(r.got()[0].body))
 	})
 }
 
@@ -43,7 +44,7 @@ func TestEachEventReachesTheEndpointsThatWantIt(t *testing.T) {
 		payments := s.receive(posted, always(200))
 		others := s.receive(`events: [HOLD_PLACED, HOLD_ENDED, WALLET_OPENED, WALLET_UPDATED, SCHEDULE_RUN_REFUSED]`, always(200))
 		s.deposit("tono", "3")
-		s.do(`mutation { setWalletLimits(input: {walletId: %q, limits: {perDay: "9"}}) { error { code } } }`, walletOf("tono"))
+		s.do(`mutation { setWalletLimits(input: {walletId: %q, limits: {perDay: "9"}}) { error { code } } }`, sample.WalletID("tono"))
 		s.do(`mutation { placeHold(input: {idempotencyKey: "h", from: {owner: "tono"}, asset: "USD", amount: "1", expiresInSeconds: 60}) { replayed } }`)
 		s.pass(time.Minute)
 		s.startJobs()

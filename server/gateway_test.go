@@ -8,7 +8,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -22,7 +21,7 @@ import (
 	"dompet/auth"
 	"dompet/graph"
 	"dompet/store"
-	"dompet/store/sqlite"
+	"dompet/store/storetest"
 	"dompet/wallet"
 )
 
@@ -46,9 +45,7 @@ type gateway struct {
 
 func start(t *testing.T, changes ...func(*Server)) *gateway {
 	t.Helper()
-	engine, err := sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "dompet.db"))
-	require.NoError(t, err)
-	records, err := store.Open(t.Context(), engine, store.Options{})
+	records, err := store.Open(t.Context(), storetest.SQLite(t).Engine(t), store.Options{})
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = records.Close() })
 	verifier, err := auth.NewVerifier(t.Context(), auth.Config{Secret: secret})

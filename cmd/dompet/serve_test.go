@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -18,9 +17,10 @@ import (
 	"dompet/auth"
 	"dompet/internal/gateway"
 	"dompet/internal/process"
+	"dompet/store/storetest"
 )
 
-func newSQLitePath(t *testing.T) string { return filepath.Join(t.TempDir(), "dompet.db") }
+func newSQLitePath(t *testing.T) string { return storetest.SQLite(t).Location }
 
 func fetchText(t *testing.T, url string) (int, string) {
 	response, err := http.Get(url)

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"dompet/auth"
-	"dompet/internal/mongotest"
 	"dompet/internal/process"
+	"dompet/store/storetest"
 )
 
 // Secret signs the tokens that every gateway started by this process accepts.
@@ -65,8 +65,7 @@ func Serve(t testing.TB, store string, settings ...string) *Gateway {
 // EachEngine runs test on an empty store of each engine.
 func EachEngine(t *testing.T, test func(t *testing.T, store string)) {
 	t.Helper()
-	t.Run("sqlite", func(t *testing.T) { test(t, filepath.Join(t.TempDir(), "dompet.db")) })
-	t.Run("mongodb", func(t *testing.T) { test(t, mongotest.URI(t)) })
+	storetest.Each(t, func(t *testing.T, db storetest.Database) { test(t, db.Location) })
 }
 
 // Token signs a token that lasts a day.

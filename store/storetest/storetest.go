@@ -2,6 +2,7 @@
 package storetest
 
 import (
+	"context"
 	"path/filepath"
 	"testing"
 
@@ -39,15 +40,17 @@ func MongoDB(t testing.TB) Database { return Database{Location: mongotest.URI(t)
 // Engine connects one more engine. The caller closes it, or hands it to [store.Open].
 func (db Database) Engine(t testing.TB) store.Engine {
 	t.Helper()
-	var engine store.Engine
-	var err error
-	if db.MongoDB {
-		engine, err = mongodb.Open(t.Context(), db.Location)
-	} else {
-		engine, err = sqlite.Open(t.Context(), db.Location)
-	}
+	engine, err := db.Connect(t.Context())
 	require.NoError(t, err)
 	return engine
+}
+
+// Connect is [Database.Engine] for a TestMain, which has no test to fail.
+func (db Database) Connect(ctx context.Context) (store.Engine, error) {
+	if db.MongoDB {
+		return mongodb.Open(ctx, db.Location)
+	}
+	return sqlite.Open(ctx, db.Location)
 }
 
 // Open opens one more store, which shares nothing with the others but the database.
