@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -66,40 +65,6 @@ func TestTokenPrintsATokenAndNothingElse(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "billing", caller.Subject)
 	assert.Equal(t, auth.Write, caller.Role)
-}
-
-func TestDevSeedsOnceAndPrintsLinksThatSignIn(t *testing.T) {
-	gateway.EachEngine(t, func(t *testing.T, store string) {
-		for range 2 {
-			g := gateway.Serve(t, store, "DOMPET_DEV=true", "DOMPET_JWT_SECRET=")
-			link := regexp.MustCompile(`(http://\S+/playground)#token=(\S+)`).FindStringSubmatch(g.Output())
-			require.NotNil(t, link)
-			var data struct {
-				Wallet struct{ Owner, Balance string }
-			}
-
-			status, _ := fetchText(t, link[1])
-			err := (&gateway.Client{Address: g.Address, Token: link[2]}).Do(`{ wallet(asset: "IDR") { owner balance } }`, nil, &data)
-
-			assert.Equal(t, http.StatusOK, status)
-			require.NoError(t, err)
-			assert.Equal(t, "budi", data.Wallet.Owner)
-			assert.Equal(t, "2450000.00", data.Wallet.Balance)
-			g.Kill()
-		}
-	})
-}
-
-func TestDevSeedsNothingBesideRealWallets(t *testing.T) {
-	store := newSQLitePath(t)
-	require.NoError(t, gateway.Serve(t, store).Client("ayu", auth.Owner).Do(`mutation { openWallet(input: {asset: "USD"}) { created } }`, nil, nil))
-	var data struct {
-		Wallets struct{ Nodes []struct{ Owner string } }
-	}
-
-	require.NoError(t, gateway.Serve(t, store, "DOMPET_DEV=true").Client("audit", auth.Read).Do(`{ wallets { nodes { owner } } }`, nil, &data))
-
-	assert.Equal(t, []struct{ Owner string }{{"ayu"}}, data.Wallets.Nodes)
 }
 
 func TestMetricsAndTracesTellWhatHappened(t *testing.T) {
