@@ -49,7 +49,7 @@ test: test-go test-clients test-web ## Run every test
 test-web: build ## Drive the console in Chromium
 	@$(if $(and $(NPM),$(CHROMIUM)),cd web && npm test,$(call skip,the console tests need npm and chromium))
 
-test-go: build ## Run the Go tests on both engines; ARGS='-run Hold ./wallet' narrows them
+test-go: build ## Run the Go tests on both engines; ARGS='-run Hold ./graph' narrows them
 	@DOMPET_TEST_BINARY='$(CURDIR)/bin/dompet' $(WITH_MONGODB) go test $(RACE) -count=1 $(or $(ARGS),./...)
 	@command -v mongod >/dev/null || { $(call skip,the tests on MongoDB need mongod); }
 
