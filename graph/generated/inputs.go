@@ -18,6 +18,7 @@ type AssetPayload struct {
 }
 
 type CaptureHoldInput struct {
+	// One for each intent, of up to 255 characters. The same request under the same key gets the first answer again.
 	IdempotencyKey string `json:"idempotencyKey"`
 	// If this key was refused before, decide again. A key still succeeds at most once.
 	RetryRefused bool   `json:"retryRefused"`
@@ -33,16 +34,20 @@ type CaptureHoldInput struct {
 }
 
 type CaptureLeg struct {
-	HoldID        string          `json:"holdId"`
-	Amount        *ledger.Decimal `json:"amount,omitempty"`
-	KeepRemainder bool            `json:"keepRemainder"`
+	HoldID string `json:"holdId"`
+	// Left out: all that remains.
+	Amount *ledger.Decimal `json:"amount,omitempty"`
+	// Keep the rest on hold for a later capture instead of releasing it.
+	KeepRemainder bool `json:"keepRemainder"`
 }
 
 type CreateScheduleInput struct {
+	// One for each intent, of up to 255 characters. The same request under the same key gets the first answer again.
 	IdempotencyKey string `json:"idempotencyKey"`
 	// Deposits, withdrawals and transfers.
-	Legs  []*LegInput `json:"legs"`
-	Start string      `json:"start"`
+	Legs []*LegInput `json:"legs"`
+	// The first due time, as clocks in `timeZone` show it.
+	Start string `json:"start"`
 	// An IANA zone, such as Asia/Jakarta.
 	TimeZone string `json:"timeZone"`
 	// Left out: once.
@@ -56,6 +61,7 @@ type CreateScheduleInput struct {
 }
 
 type CreateWebhookEndpointInput struct {
+	// One for each intent, of up to 255 characters. The same request under the same key gets the first answer again.
 	IdempotencyKey string              `json:"idempotencyKey"`
 	URL            string              `json:"url"`
 	Events         []ledger.EventType  `json:"events"`
@@ -63,14 +69,18 @@ type CreateWebhookEndpointInput struct {
 }
 
 type DefineAssetInput struct {
-	Code  string  `json:"code"`
-	Scale int     `json:"scale"`
-	Name  *string `json:"name,omitempty"`
+	// Up to 32 letters, digits and _-.: in any case.
+	Code string `json:"code"`
+	// Decimal places, 0 to 18. Fixed once the asset is defined or in use.
+	Scale int `json:"scale"`
+	// Left out: unchanged, or the code for a new asset.
+	Name *string `json:"name,omitempty"`
 	// Left out: unchanged, or false for a new asset. Built-in currencies start as true.
 	OwnersMayTransfer *bool `json:"ownersMayTransfer,omitempty"`
 	// Left out: unchanged, or false for a new asset. Built-in currencies start as true.
-	OwnersMayWithdraw *bool              `json:"ownersMayWithdraw,omitempty"`
-	DefaultLimits     *WalletLimitsInput `json:"defaultLimits,omitempty"`
+	OwnersMayWithdraw *bool `json:"ownersMayWithdraw,omitempty"`
+	// Copied to the wallets that are opened from now on.
+	DefaultLimits *WalletLimitsInput `json:"defaultLimits,omitempty"`
 }
 
 type DeliveryPayload struct {
@@ -79,6 +89,7 @@ type DeliveryPayload struct {
 }
 
 type DepositInput struct {
+	// One for each intent, of up to 255 characters. The same request under the same key gets the first answer again.
 	IdempotencyKey string `json:"idempotencyKey"`
 	// If this key was refused before, decide again. A key still succeeds at most once.
 	RetryRefused bool `json:"retryRefused"`
@@ -92,18 +103,22 @@ type DepositInput struct {
 }
 
 type DepositLeg struct {
+	// Named by owner, the wallet is opened if it does not exist.
 	To     *WalletRef     `json:"to"`
 	Asset  string         `json:"asset"`
 	Amount ledger.Decimal `json:"amount"`
 }
 
 type HoldPayload struct {
-	Hold     *model.Hold     `json:"hold,omitempty"`
-	Wallets  []*model.Wallet `json:"wallets"`
-	Replayed bool            `json:"replayed"`
-	Error    model.Refusal   `json:"error,omitempty"`
+	Hold *model.Hold `json:"hold,omitempty"`
+	// The payer's wallet, if the caller may read it.
+	Wallets []*model.Wallet `json:"wallets"`
+	// True when this is the remembered answer to an earlier request with the same key.
+	Replayed bool          `json:"replayed"`
+	Error    model.Refusal `json:"error,omitempty"`
 }
 
+// Exactly one movement.
 type LegInput struct {
 	Deposit  *DepositLeg  `json:"deposit,omitempty"`
 	Withdraw *WithdrawLeg `json:"withdraw,omitempty"`
@@ -135,6 +150,7 @@ type Outcome struct {
 }
 
 type PlaceHoldInput struct {
+	// One for each intent, of up to 255 characters. The same request under the same key gets the first answer again.
 	IdempotencyKey string `json:"idempotencyKey"`
 	// If this key was refused before, decide again. A key still succeeds at most once.
 	RetryRefused bool       `json:"retryRefused"`
@@ -151,6 +167,7 @@ type PlaceHoldInput struct {
 }
 
 type PostInput struct {
+	// One for each intent, of up to 255 characters. The same request under the same key gets the first answer again.
 	IdempotencyKey string `json:"idempotencyKey"`
 	// If this key was refused before, decide again. A key still succeeds at most once.
 	RetryRefused bool `json:"retryRefused"`
@@ -162,11 +179,12 @@ type PostInput struct {
 }
 
 type RefundInput struct {
+	// One for each intent, of up to 255 characters. The same request under the same key gets the first answer again.
 	IdempotencyKey string `json:"idempotencyKey"`
 	// If this key was refused before, decide again. A key still succeeds at most once.
 	RetryRefused  bool   `json:"retryRefused"`
 	TransactionID string `json:"transactionId"`
-	// Left out: every leg, last first.
+	// The `index` of the leg to give back. Left out: every leg, last first.
 	Leg *int `json:"leg,omitempty"`
 	// Left out: all that is not yet refunded. Needs `leg` when there are several.
 	Amount    *ledger.Decimal  `json:"amount,omitempty"`
@@ -176,32 +194,38 @@ type RefundInput struct {
 }
 
 type RefundLeg struct {
-	TransactionID string          `json:"transactionId"`
-	Leg           int             `json:"leg"`
-	Amount        *ledger.Decimal `json:"amount,omitempty"`
+	TransactionID string `json:"transactionId"`
+	// The `index` of the leg to give back.
+	Leg int `json:"leg"`
+	// Left out: all that is not yet refunded.
+	Amount *ledger.Decimal `json:"amount,omitempty"`
 }
 
 type ReleaseHoldInput struct {
+	// One for each intent, of up to 255 characters. The same request under the same key gets the first answer again.
 	IdempotencyKey string `json:"idempotencyKey"`
 	HoldID         string `json:"holdId"`
 }
 
 type SchedulePayload struct {
 	Schedule *model.Schedule `json:"schedule,omitempty"`
-	Replayed bool            `json:"replayed"`
-	Error    model.Refusal   `json:"error,omitempty"`
+	// True when this is the remembered answer to an earlier request with the same key.
+	Replayed bool          `json:"replayed"`
+	Error    model.Refusal `json:"error,omitempty"`
 }
 
 type SetWalletLimitsInput struct {
-	WalletID        string             `json:"walletId"`
-	Limits          *WalletLimitsInput `json:"limits"`
-	ExpectedVersion *int64             `json:"expectedVersion,omitempty"`
+	WalletID string             `json:"walletId"`
+	Limits   *WalletLimitsInput `json:"limits"`
+	// Refuse unless the wallet is still at this version.
+	ExpectedVersion *int64 `json:"expectedVersion,omitempty"`
 }
 
 type SetWalletStatusInput struct {
-	WalletID        string              `json:"walletId"`
-	Status          ledger.WalletStatus `json:"status"`
-	ExpectedVersion *int64              `json:"expectedVersion,omitempty"`
+	WalletID string              `json:"walletId"`
+	Status   ledger.WalletStatus `json:"status"`
+	// Refuse unless the wallet is still at this version.
+	ExpectedVersion *int64 `json:"expectedVersion,omitempty"`
 }
 
 // Exactly one of `transaction` and `error` is set.
@@ -215,6 +239,7 @@ type TransactionPayload struct {
 }
 
 type TransferInput struct {
+	// One for each intent, of up to 255 characters. The same request under the same key gets the first answer again.
 	IdempotencyKey string `json:"idempotencyKey"`
 	// If this key was refused before, decide again. A key still succeeds at most once.
 	RetryRefused bool       `json:"retryRefused"`
@@ -231,15 +256,19 @@ type TransferInput struct {
 }
 
 type TransferLeg struct {
-	From   *WalletRef     `json:"from"`
+	From *WalletRef `json:"from"`
+	// Must exist unless `openIfMissing` is set.
 	To     *WalletRef     `json:"to"`
 	Asset  string         `json:"asset"`
 	Amount ledger.Decimal `json:"amount"`
 }
 
+// A field left out keeps its value.
 type UpdateWebhookEndpointInput struct {
-	ID     string             `json:"id"`
-	URL    *string            `json:"url,omitempty"`
+	ID string `json:"id"`
+	// Deliveries that wait go to the new URL.
+	URL *string `json:"url,omitempty"`
+	// Applies to later events.
 	Events []ledger.EventType `json:"events,omitempty"`
 	// Deliveries wait while it is disabled.
 	Enabled *bool `json:"enabled,omitempty"`
@@ -247,9 +276,12 @@ type UpdateWebhookEndpointInput struct {
 	RotateSecret bool `json:"rotateSecret"`
 }
 
+// Whom the request's token stands for.
 type Viewer struct {
+	// The token's `sub`: the owner of the caller's wallets.
 	Subject string `json:"subject"`
-	Roles   []Role `json:"roles"`
+	// The token's role and those that it includes. Empty for an owner.
+	Roles []Role `json:"roles"`
 }
 
 // A field left out keeps its value; null removes that limit.
@@ -285,6 +317,7 @@ type WebhookEndpointPayload struct {
 }
 
 type WithdrawInput struct {
+	// One for each intent, of up to 255 characters. The same request under the same key gets the first answer again.
 	IdempotencyKey string `json:"idempotencyKey"`
 	// If this key was refused before, decide again. A key still succeeds at most once.
 	RetryRefused bool           `json:"retryRefused"`
@@ -308,8 +341,11 @@ type WithdrawLeg struct {
 type Role string
 
 const (
-	RoleRead  Role = "READ"
+	// Read everything but webhooks.
+	RoleRead Role = "READ"
+	// Move money for anyone, open any wallet, and set its status and limits.
 	RoleWrite Role = "WRITE"
+	// Define assets and manage webhooks.
 	RoleAdmin Role = "ADMIN"
 )
 

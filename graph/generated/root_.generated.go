@@ -186,13 +186,17 @@ type Asset implements Node {
 }
 
 input DefineAssetInput {
+  "Up to 32 letters, digits and _-.: in any case."
   code: String!
+  "Decimal places, 0 to 18. Fixed once the asset is defined or in use."
   scale: Int!
+  "Left out: unchanged, or the code for a new asset."
   name: String
   "Left out: unchanged, or false for a new asset. Built-in currencies start as true."
   ownersMayTransfer: Boolean
   "Left out: unchanged, or false for a new asset. Built-in currencies start as true."
   ownersMayWithdraw: Boolean
+  "Copied to the wallets that are opened from now on."
   defaultLimits: WalletLimitsInput
 }
 
@@ -202,12 +206,14 @@ type AssetPayload {
 }
 
 extend type Query {
+  "A defined asset or an ISO 4217 currency, by its code in any case."
   asset(code: String!): Asset
   "Assets that were defined or are in use."
   assets: [Asset!]!
 }
 
 type Mutation {
+  "Creates an asset, or changes all but its scale. Needs the admin role."
   defineAsset(input: DefineAssetInput!): AssetPayload!
 }
 `, BuiltIn: false},
@@ -234,8 +240,10 @@ interface Node {
 
 type PageInfo {
   hasNextPage: Boolean!
+  "True when the page was asked for with ` + "`" + `after` + "`" + `."
   hasPreviousPage: Boolean!
   startCursor: String
+  "Pass it as ` + "`" + `after` + "`" + `, with the same other arguments, for the next page."
   endCursor: String
 }
 
@@ -244,21 +252,28 @@ enum Order {
   OLDEST_FIRST
 }
 
+"Whom the request's token stands for."
 type Viewer {
+  "The token's ` + "`" + `sub` + "`" + `: the owner of the caller's wallets."
   subject: String!
+  "The token's role and those that it includes. Empty for an owner."
   roles: [Role!]!
 }
 
 "Each role includes those above it. A token with none acts only for its own subject."
 enum Role {
+  "Read everything but webhooks."
   READ
+  "Move money for anyone, open any wallet, and set its status and limits."
   WRITE
+  "Define assets and manage webhooks."
   ADMIN
 }
 
 "What the caller may not read looks the same as what does not exist."
 type Query {
   viewer: Viewer!
+  "Any object that has an ` + "`" + `id` + "`" + `."
   node(id: ID!): Node
 }
 `, BuiltIn: false},
@@ -269,11 +284,14 @@ type Hold implements Node {
   "Null for a payout, whose capture pays the outside."
   to: Party
   asset: Asset!
+  "What was reserved at first."
   amount: Amount!
+  "How much of ` + "`" + `amount` + "`" + ` has been paid."
   captured: Amount!
   status: HoldStatus!
   memo: String
   reference: String
+  "Shown only to whoever wrote it and to the read role."
   metadata: Metadata
   createdAt: DateTime!
   "Null: never."
@@ -281,7 +299,9 @@ type Hold implements Node {
 }
 
 enum HoldStatus {
+  "` + "`" + `amount` + "`" + ` less ` + "`" + `captured` + "`" + ` is still reserved."
   PENDING
+  "Ended by a capture. What that did not take went back to the payer."
   CAPTURED
   RELEASED
   EXPIRED
@@ -299,6 +319,7 @@ type HoldEdge {
 }
 
 input PlaceHoldInput {
+  "One for each intent, of up to 255 characters. The same request under the same key gets the first answer again."
   idempotencyKey: String!
   "If this key was refused before, decide again. A key still succeeds at most once."
   retryRefused: Boolean! = false
@@ -315,6 +336,7 @@ input PlaceHoldInput {
 }
 
 input CaptureHoldInput {
+  "One for each intent, of up to 255 characters. The same request under the same key gets the first answer again."
   idempotencyKey: String!
   "If this key was refused before, decide again. A key still succeeds at most once."
   retryRefused: Boolean! = false
@@ -330,13 +352,16 @@ input CaptureHoldInput {
 }
 
 input ReleaseHoldInput {
+  "One for each intent, of up to 255 characters. The same request under the same key gets the first answer again."
   idempotencyKey: String!
   holdId: ID!
 }
 
 type HoldPayload {
   hold: Hold
+  "The payer's wallet, if the caller may read it."
   wallets: [Wallet!]!
+  "True when this is the remembered answer to an earlier request with the same key."
   replayed: Boolean!
   error: Refusal
 }
@@ -348,12 +373,16 @@ extend type Query {
 }
 
 extend type Mutation {
+  "Reserves money: ` + "`" + `available` + "`" + ` falls, and ` + "`" + `balance` + "`" + ` stays. It counts toward the payer's limits now."
   placeHold(input: PlaceHoldInput!): HoldPayload!
+  "Pays all or part of a hold. Needs the write role, except for the payee of a hold that its payer placed."
   captureHold(input: CaptureHoldInput!): TransactionPayload!
+  "Gives what remains of a hold back to its payer. Allowed as ` + "`" + `captureHold` + "`" + ` is, but never to the payer's own token."
   releaseHold(input: ReleaseHoldInput!): HoldPayload!
 }
 `, BuiltIn: false},
 	{Name: "../schema/postings.graphqls", Input: `input DepositInput {
+  "One for each intent, of up to 255 characters. The same request under the same key gets the first answer again."
   idempotencyKey: String!
   "If this key was refused before, decide again. A key still succeeds at most once."
   retryRefused: Boolean! = false
@@ -367,6 +396,7 @@ extend type Mutation {
 }
 
 input WithdrawInput {
+  "One for each intent, of up to 255 characters. The same request under the same key gets the first answer again."
   idempotencyKey: String!
   "If this key was refused before, decide again. A key still succeeds at most once."
   retryRefused: Boolean! = false
@@ -381,6 +411,7 @@ input WithdrawInput {
 }
 
 input TransferInput {
+  "One for each intent, of up to 255 characters. The same request under the same key gets the first answer again."
   idempotencyKey: String!
   "If this key was refused before, decide again. A key still succeeds at most once."
   retryRefused: Boolean! = false
@@ -397,6 +428,7 @@ input TransferInput {
 }
 
 input PostInput {
+  "One for each intent, of up to 255 characters. The same request under the same key gets the first answer again."
   idempotencyKey: String!
   "If this key was refused before, decide again. A key still succeeds at most once."
   retryRefused: Boolean! = false
@@ -407,6 +439,7 @@ input PostInput {
   metadata: Metadata
 }
 
+"Exactly one movement."
 input LegInput @oneOf {
   deposit: DepositLeg
   withdraw: WithdrawLeg
@@ -416,6 +449,7 @@ input LegInput @oneOf {
 }
 
 input DepositLeg {
+  "Named by owner, the wallet is opened if it does not exist."
   to: WalletRef!
   asset: String!
   amount: Amount!
@@ -429,6 +463,7 @@ input WithdrawLeg {
 
 input TransferLeg {
   from: WalletRef!
+  "Must exist unless ` + "`" + `openIfMissing` + "`" + ` is set."
   to: WalletRef!
   asset: String!
   amount: Amount!
@@ -436,22 +471,27 @@ input TransferLeg {
 
 input CaptureLeg {
   holdId: ID!
+  "Left out: all that remains."
   amount: Amount
+  "Keep the rest on hold for a later capture instead of releasing it."
   keepRemainder: Boolean! = false
 }
 
 input RefundLeg {
   transactionId: ID!
+  "The ` + "`" + `index` + "`" + ` of the leg to give back."
   leg: Int!
+  "Left out: all that is not yet refunded."
   amount: Amount
 }
 
 input RefundInput {
+  "One for each intent, of up to 255 characters. The same request under the same key gets the first answer again."
   idempotencyKey: String!
   "If this key was refused before, decide again. A key still succeeds at most once."
   retryRefused: Boolean! = false
   transactionId: ID!
-  "Left out: every leg, last first."
+  "The ` + "`" + `index` + "`" + ` of the leg to give back. Left out: every leg, last first."
   leg: Int
   "Left out: all that is not yet refunded. Needs ` + "`" + `leg` + "`" + ` when there are several."
   amount: Amount
@@ -485,13 +525,17 @@ extend type Query {
 }
 
 extend type Mutation {
+  "Adds money from the outside. Needs the write role."
   deposit(input: DepositInput!): TransactionPayload!
+  "Takes money to the outside. An owner may, if the asset allows it."
   withdraw(input: WithdrawInput!): TransactionPayload!
+  "Moves money between two wallets of one asset."
   transfer(input: TransferInput!): TransactionPayload!
   "Several legs as one transaction: a payment with its fee, a split, an exchange."
   post(input: PostInput!): TransactionPayload!
   "Postings with up to 1,000 legs between them, applied in order. Each succeeds or is refused alone, a malformed amount included."
   postMany(inputs: [PostInput!]!): [TransactionPayload!]!
+  "Sends money back the way it came, whole or in part. An owner may refund only what another owner paid them."
   refund(input: RefundInput!): TransactionPayload!
 }
 `, BuiltIn: false},
@@ -502,6 +546,7 @@ send it again with the same idempotency key.
 """
 interface Refusal {
   code: RefusalCode!
+  "For people, and may change. Branch on ` + "`" + `code` + "`" + `."
   message: String!
   "The index of the leg at fault, if one is."
   leg: Int
@@ -509,26 +554,37 @@ interface Refusal {
 
 enum RefusalCode {
   INSUFFICIENT_BALANCE
+  "The wallet has left ` + "`" + `expectedVersion` + "`" + `."
   VERSION_MISMATCH
   "The key was already used for a different request."
   IDEMPOTENCY_KEY_REUSED
   INVALID_INPUT
+  "The caller's role, the asset or the receiving wallet does not allow it."
   FORBIDDEN
+  "There is no such thing, or the caller may not know of it."
   NOT_FOUND
   UNKNOWN_ASSET
+  "A wallet named by id holds another asset."
   ASSET_MISMATCH
   "The asset is already defined or in use with another scale."
   SCALE_FIXED
+  "One wallet is on both sides."
   SAME_WALLET
+  "A balance, or the amount on hold, would pass 34 digits."
   BALANCE_OVERFLOW
   WALLET_FROZEN
   WALLET_CLOSED
+  "Only a wallet with no balance and nothing on hold can close."
   WALLET_NOT_EMPTY
+  "A wallet's limit, or the cap on holds, schedules or webhook endpoints."
   LIMIT_EXCEEDED
   "The hold is already captured, released or expired."
   HOLD_ENDED
+  "The capture is more than remains on hold."
   EXCEEDS_HOLD
+  "The refund is more than is left of the leg, or the leg is itself a refund."
   EXCEEDS_REFUNDABLE
+  "The schedule is already cancelled or completed."
   SCHEDULE_ENDED
 }
 
@@ -582,9 +638,12 @@ scalar LocalDateTime
 type Schedule implements Node {
   id: ID!
   status: ScheduleStatus!
+  "What each run posts. An owner sees only the legs that touch their wallets."
   legs: [ScheduledLeg!]!
+  "The first due time, as clocks in ` + "`" + `timeZone` + "`" + ` show it."
   start: LocalDateTime!
   timeZone: String!
+  "Null: once."
   repeat: Repeat
   memo: String
   reference: String
@@ -600,11 +659,14 @@ enum ScheduleStatus {
   "Times that fall due while paused are skipped."
   PAUSED
   CANCELLED
+  "No due time is left."
   COMPLETED
 }
 
 type ScheduledLeg {
+  "Null for a deposit."
   from: Party
+  "Null for a withdrawal."
   to: Party
   asset: Asset!
   amount: Amount!
@@ -615,6 +677,7 @@ Due times are counted from ` + "`" + `start` + "`" + `, so they never drift. A d
 From DAY upward they follow the wall clock: a skipped time runs that much later, and a repeated time runs once, the first time.
 """
 type Repeat {
+  "How many of ` + "`" + `unit` + "`" + ` lie between two due times."
   every: Int!
   unit: RepeatUnit!
   "Counts every due time, also those that were skipped or refused."
@@ -632,18 +695,23 @@ enum RepeatUnit {
   YEAR
 }
 
+"What became of one due time."
 type ScheduleRun {
   "1 for the first due time."
   number: Int!
   dueAt: DateTime!
   status: ScheduleRunStatus!
+  "Set once it is posted."
   transaction: Transaction
+  "Why its last try was refused."
   error: Refusal
 }
 
 enum ScheduleRunStatus {
   POSTED
+  "Refused, and will be tried again. Later runs wait behind it."
   RETRYING
+  "Refused for good."
   REFUSED
 }
 
@@ -670,6 +738,7 @@ type ScheduleRunEdge {
 }
 
 input RepeatInput {
+  "How many of ` + "`" + `unit` + "`" + ` lie between two due times."
   every: Int! = 1
   unit: RepeatUnit!
   "Counts every due time, also those that were skipped or refused."
@@ -679,9 +748,11 @@ input RepeatInput {
 }
 
 input CreateScheduleInput {
+  "One for each intent, of up to 255 characters. The same request under the same key gets the first answer again."
   idempotencyKey: String!
   "Deposits, withdrawals and transfers."
   legs: [LegInput!]!
+  "The first due time, as clocks in ` + "`" + `timeZone` + "`" + ` show it."
   start: LocalDateTime!
   "An IANA zone, such as Asia/Jakarta."
   timeZone: String!
@@ -697,6 +768,7 @@ input CreateScheduleInput {
 
 type SchedulePayload {
   schedule: Schedule
+  "True when this is the remembered answer to an earlier request with the same key."
   replayed: Boolean!
   error: Refusal
 }
@@ -708,14 +780,18 @@ extend type Transaction {
 
 extend type Query {
   schedule(id: ID!): Schedule
-  "The schedules that the caller may read, newest first."
+  "The schedules that the caller may read, newest first. A filtered page can be short or empty while ` + "`" + `hasNextPage` + "`" + ` is true."
   schedules(first: Int! = 20, after: String, walletId: ID, status: ScheduleStatus): ScheduleConnection!
 }
 
 extend type Mutation {
+  "An owner may schedule what they are allowed to post, and is authorised again at each run."
   createSchedule(input: CreateScheduleInput!): SchedulePayload!
+  "Nothing runs until it is resumed."
   pauseSchedule(id: ID!): SchedulePayload!
+  "Skips the times that fell due during the pause. Runs owed from before it are made."
   resumeSchedule(id: ID!): SchedulePayload!
+  "Nothing runs once this has answered, owed runs included."
   cancelSchedule(id: ID!): SchedulePayload!
 }
 `, BuiltIn: false},
@@ -735,6 +811,7 @@ type Transaction implements Node {
   createdBy: String
   "Visible as ` + "`" + `metadata` + "`" + ` is."
   idempotencyKey: String
+  "The transactions that refund the legs that the caller sees, newest first."
   refunds(first: Int! = 20, after: String): TransactionConnection!
 }
 
@@ -746,7 +823,9 @@ enum LegKind {
   REFUND
 }
 
+"One movement of money in a transaction."
 type Leg {
+  "Its place among all of the transaction's legs, from 0."
   index: Int!
   kind: LegKind!
   "Null for money from outside."
@@ -755,6 +834,7 @@ type Leg {
   to: Party
   asset: Asset!
   amount: Amount!
+  "How much of ` + "`" + `amount` + "`" + ` has been given back so far."
   refunded: Amount!
   "For a capture."
   hold: Hold
@@ -809,7 +889,7 @@ type TransactionEdge {
 
 extend type Query {
   transaction(id: ID!): Transaction
-  "Needs the read role; owners use ` + "`" + `Wallet.entries` + "`" + `."
+  "Needs the read role; owners use ` + "`" + `Wallet.entries` + "`" + `. Not a feed: a slow commit can appear behind a cursor."
   transactions(first: Int! = 20, after: String, reference: String, since: DateTime, until: DateTime, order: Order! = NEWEST_FIRST): TransactionConnection!
 }
 `, BuiltIn: false},
@@ -821,6 +901,7 @@ type Wallet implements Node {
   "Lower case. Input may use any case."
   name: String!
   asset: Asset!
+  "Includes what is held. Negative when overdrawn."
   balance: Amount!
   "Reserved by holds that have not ended or expired."
   held: Amount!
@@ -849,10 +930,15 @@ enum WalletStatus {
 
 "Null means no limit. Spending is what leaves the wallet or is put on hold, refunds it pays aside."
 type WalletLimits {
+  "How far below zero the balance may go."
   overdraft: Amount!
+  "The most that a credit may leave in the wallet."
   maxBalance: Amount
+  "The most spending in one transaction, all legs together, or in one hold."
   perTransaction: Amount
+  "The most spending in a calendar day."
   perDay: Amount
+  "The most spending in a calendar month."
   perMonth: Amount
   "The IANA zone in which days and months begin. Default: UTC."
   timeZone: String!
@@ -898,6 +984,7 @@ input OpenWalletInput {
 input SetWalletStatusInput {
   walletId: ID!
   status: WalletStatus!
+  "Refuse unless the wallet is still at this version."
   expectedVersion: Long
 }
 
@@ -915,6 +1002,7 @@ input WalletLimitsInput {
 input SetWalletLimitsInput {
   walletId: ID!
   limits: WalletLimitsInput!
+  "Refuse unless the wallet is still at this version."
   expectedVersion: Long
 }
 
@@ -940,7 +1028,9 @@ extend type Query {
 extend type Mutation {
   "Finds the wallet or creates it, atomically."
   openWallet(input: OpenWalletInput!): OpenWalletPayload!
+  "Freezes, closes or reactivates a wallet. Needs the write role."
   setWalletStatus(input: SetWalletStatusInput!): WalletPayload!
+  "Changes some limits and keeps the rest. Needs the write role."
   setWalletLimits(input: SetWalletLimitsInput!): WalletPayload!
 }
 
@@ -954,11 +1044,13 @@ type Subscription {
   entryPosted(walletId: ID!, afterSequence: Long): Entry!
 }
 `, BuiltIn: false},
-	{Name: "../schema/webhooks.graphqls", Input: `type WebhookEndpoint implements Node {
+	{Name: "../schema/webhooks.graphqls", Input: `"A URL that is sent signed events. Only the admin role sees or changes one."
+type WebhookEndpoint implements Node {
   id: ID!
   url: String!
   events: [EventType!]!
   mode: DeliveryMode!
+  "Deliveries wait while it is false. A receiver that answers 410 disables its endpoint."
   enabled: Boolean!
   createdAt: DateTime!
   "Newest first."
@@ -968,9 +1060,12 @@ type Subscription {
 enum EventType {
   TRANSACTION_POSTED
   HOLD_PLACED
+  "Captured, released or expired."
   HOLD_ENDED
   WALLET_OPENED
+  "Its status or limits were set. A change of balance is TRANSACTION_POSTED."
   WALLET_UPDATED
+  "Refused for good, or for the first time with retries left."
   SCHEDULE_RUN_REFUSED
 }
 
@@ -981,21 +1076,26 @@ enum DeliveryMode {
   AT_MOST_ONCE
 }
 
+"One event on its way to one endpoint. It is kept for 30 days after it finishes."
 type Delivery implements Node {
+  "The ` + "`" + `webhook-id` + "`" + ` of every attempt."
   id: ID!
   event: EventType!
   "The JSON body that is signed and sent."
   body: String!
   status: DeliveryStatus!
   attempts: Int!
+  "Why the last attempt failed. Null once it is delivered."
   lastError: String
   createdAt: DateTime!
+  "Null unless it is pending."
   nextAttemptAt: DateTime
 }
 
 enum DeliveryStatus {
   PENDING
   DELIVERED
+  "Given up: after three days of retries or, at most once, on an answer of 3xx or 4xx."
   FAILED
   "At most once, and it may or may not have arrived."
   UNCERTAIN
@@ -1013,15 +1113,19 @@ type DeliveryEdge {
 }
 
 input CreateWebhookEndpointInput {
+  "One for each intent, of up to 255 characters. The same request under the same key gets the first answer again."
   idempotencyKey: String!
   url: String!
   events: [EventType!]!
   mode: DeliveryMode! = AT_LEAST_ONCE
 }
 
+"A field left out keeps its value."
 input UpdateWebhookEndpointInput {
   id: ID!
+  "Deliveries that wait go to the new URL."
   url: String
+  "Applies to later events."
   events: [EventType!]
   "Deliveries wait while it is disabled."
   enabled: Boolean
@@ -1042,13 +1146,17 @@ type DeliveryPayload {
 }
 
 extend type Query {
+  "Oldest first. Needs the admin role, as every webhook mutation does."
   webhookEndpoints: [WebhookEndpoint!]!
 }
 
 extend type Mutation {
+  "It hears of every request that begins after this has answered."
   createWebhookEndpoint(input: CreateWebhookEndpointInput!): WebhookEndpointPayload!
   updateWebhookEndpoint(input: UpdateWebhookEndpointInput!): WebhookEndpointPayload!
+  "Drops its deliveries too, sent or not."
   deleteWebhookEndpoint(id: ID!): WebhookEndpointPayload!
+  "Sends a delivery again under the same ` + "`" + `webhook-id` + "`" + `, unless it is being sent right now."
   redeliver(id: ID!): DeliveryPayload!
 }
 `, BuiltIn: false},
