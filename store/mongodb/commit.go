@@ -1,6 +1,7 @@
 package mongodb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -11,14 +12,20 @@ import (
 	"dompet/store"
 )
 
+const maxFiltered = 4
+
+// errMiscounted is a conflict that only the counts of a bulk write show.
+var errMiscounted = errors.New("a write did not find its record as expected")
+
 // plan is a commit as one bulk write, and the comparisons that come before it.
 //
 // A record that is replaced is compared in the transaction's snapshot, and then written by _id alone,
 // which is the server's fast path. If it changes after the snapshot, the server refuses the write.
+// For a few records, naming the version in each filter costs less than that round trip.
 // A new record is guarded by its unique _id. Settings are compared by probes within the bulk write.
 type plan struct {
 	compared []store.Change
-	probed   []store.Key
+	filtered bool
 	writes   []mongo.ClientBulkWrite
 	keys     []store.Key // of writes
 	expected counts
@@ -34,6 +41,9 @@ func (e *Engine) Commit(ctx context.Context, changes []store.Change) error {
 		return err
 	}
 	err = e.transact(ctx, func(ctx context.Context) error { return e.apply(ctx, p) })
+	if errors.Is(err, errMiscounted) {
+		err = cmp.Or[error](e.reader.compare(ctx, changes), &store.ConflictError{})
+	}
 	if hasLabel(err, labelTransient) && ctx.Err() == nil {
 		err = &store.ConflictError{}
 	}
@@ -44,12 +54,15 @@ func (e *Engine) Commit(ctx context.Context, changes []store.Change) error {
 }
 
 func (e *Engine) plan(changes []store.Change) (*plan, error) {
-	byKind := map[*store.Kind][]store.Change{}
+	byKind, replaced := map[*store.Kind][]store.Change{}, 0
 	for _, change := range changes {
 		byKind[change.Kind] = append(byKind[change.Kind], change)
+		if change.Old != nil && !change.Kind.Shared {
+			replaced++
+		}
 	}
 	// The server batches neighbouring inserts, and a lost race for a wallet shows before any of them.
-	var p plan
+	p := plan{filtered: replaced <= maxFiltered}
 	for _, kind := range store.Kinds {
 		locking := kind.Floor != nil && slices.ContainsFunc(byKind[kind], store.Change.Writes)
 		for _, change := range byKind[kind] {
@@ -66,12 +79,11 @@ func (e *Engine) plan(changes []store.Change) (*plan, error) {
 
 func (p *plan) add(database string, change store.Change) error {
 	switch {
-	case !change.Writes() && change.Kind.Shared:
-		p.probed = append(p.probed, change.Key)
+	case !change.Writes() && change.Kind.Shared: // Its probe is below.
 	case !change.Writes():
 		p.compared = append(p.compared, change)
 		return nil
-	case change.Old != nil:
+	case change.Old != nil && (!p.filtered || change.New == nil):
 		p.compared = append(p.compared, change)
 	case upserts(change):
 		p.expected.upserted++
@@ -82,7 +94,7 @@ func (p *plan) add(database string, change store.Change) error {
 			p.expected.modified++
 		}
 	}
-	model, err := modelOf(change)
+	model, err := modelOf(change, p.filtered)
 	p.write(database, change.Key, model)
 	return err
 }
@@ -114,22 +126,17 @@ func (e *Engine) apply(ctx context.Context, p *plan) error {
 	if failure, ok := errors.AsType[mongo.ClientBulkWriteException](err); ok {
 		return p.explain(failure)
 	}
-	switch {
-	case err != nil:
-		return err
-	case result.UpsertedCount != p.expected.upserted:
-		return &store.ConflictError{}
-	case p.expected != counts{result.MatchedCount, result.ModifiedCount, result.UpsertedCount}:
-		return &store.ConflictError{Moved: p.probed}
+	if err == nil && p.expected != (counts{result.MatchedCount, result.ModifiedCount, result.UpsertedCount}) {
+		return errMiscounted
 	}
-	return nil
+	return err
 }
 
 // explain reads a failed bulk write, to which the driver gives no labels.
 func (p *plan) explain(failure mongo.ClientBulkWriteException) error {
 	for i, cause := range failure.WriteErrors {
 		switch cause.Code {
-		case codeDuplicateKey, codeWriteConflict:
+		case codeDuplicateKey, codeWriteConflict, codeNotAnArray:
 			return &store.ConflictError{Moved: p.keys[i : i+1]}
 		case codeFailedValidation:
 			return &store.RecordError{Key: p.keys[i], Err: cause}

@@ -81,7 +81,7 @@ func TestTheServerOpensWalletsAndAddsToBalances(t *testing.T) {
 	after := &ledger.Wallet{Head: ledger.Head{ID: "a", Version: 2}, Balance: ledger.Units(75)}
 	operand := func(change store.Change, path ...string) string {
 		change.Key = store.Wallets.Key("a")
-		model, err := modelOf(change)
+		model, err := modelOf(change, false)
 		require.NoError(t, err)
 		update, err := bson.Marshal(model.(*mongo.ClientUpdateOneModel).Update)
 		require.NoError(t, err)

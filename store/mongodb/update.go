@@ -13,11 +13,11 @@ import (
 )
 
 // modelOf returns the write that turns a change's old record into its new one.
-func modelOf(change store.Change) (mongo.ClientWriteModel, error) {
+// If filtered, an update names the version that it expects.
+func modelOf(change store.Change, filtered bool) (mongo.ClientWriteModel, error) {
 	filter := bson.Raw(bsoncore.BuildDocument(nil, bsoncore.AppendStringElement(nil, "_id", change.ID)))
 	if !change.Writes() {
-		// A probe. If the record is as expected it writes nothing and locks nothing; if not, the counts show it.
-		return &mongo.ClientUpdateOneModel{Filter: filter, Update: bson.D{{Key: "$set", Value: bson.D{{Key: "version", Value: change.Expected()}}}}}, nil
+		return &mongo.ClientUpdateOneModel{Filter: filter, Update: probe(change)}, nil
 	}
 	if change.New == nil {
 		return &mongo.ClientDeleteOneModel{Filter: filter}, nil
@@ -35,7 +35,20 @@ func modelOf(change store.Change) (mongo.ClientWriteModel, error) {
 	if err != nil {
 		return nil, err
 	}
+	if filtered {
+		filter = bsoncore.BuildDocument(nil, filter[4:len(filter)-1], bsoncore.AppendInt64Element(nil, "version", change.Expected()))
+	}
 	return &mongo.ClientUpdateOneModel{Filter: filter, Update: difference(before, after)}, nil
+}
+
+// probe is an update that writes nothing and locks nothing if its record is as expected. One at another
+// version counts as modified. One that should be absent fails, since one match too many could hide one too few.
+func probe(change store.Change) bson.D {
+	operator := "$set"
+	if change.Old == nil {
+		operator = "$push" // to a number
+	}
+	return bson.D{{Key: operator, Value: bson.D{{Key: "version", Value: change.Expected()}}}}
 }
 
 // upserts reports whether a change opens a record that holds a balance.

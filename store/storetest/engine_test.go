@@ -57,6 +57,11 @@ func staleCommitWritesNothing(t *testing.T, engine store.Engine) {
 	entry := store.Change{Key: store.Entries.Key(old.ID), New: &ledger.Entry{Head: old.Head}}
 	commit(t, engine, insert(old), entry)
 	commit(t, engine, replace(old, current))
+	var crowd []store.Change // An engine may guard a large commit in another way than a small one.
+	for i := range 8 {
+		commit(t, engine, insert(wallet(t, fmt.Sprint(i), 1, 0)))
+		crowd = append(crowd, replace(wallet(t, fmt.Sprint(i), 1, 0), wallet(t, fmt.Sprint(i), 2, 5)))
+	}
 
 	for name, stale := range map[string]store.Change{
 		"update":                    replace(old, wallet(t, "a", 2, 99)),
@@ -70,7 +75,7 @@ func staleCommitWritesNothing(t *testing.T, engine store.Engine) {
 		"second wallet":             insert(wallet(t, "a", 1, 99)),
 		"second entry":              entry,
 	} {
-		for _, changes := range [][]store.Change{{stale}, {insert(wallet(t, "neighbour", 1, 1)), stale}} {
+		for _, changes := range [][]store.Change{{stale}, {insert(wallet(t, "neighbour", 1, 1)), stale}, append(crowd, stale)} {
 			var conflict *store.ConflictError
 			require.ErrorAs(t, engine.Commit(t.Context(), changes), &conflict, name)
 			require.Subset(t, []store.Key{stale.Key}, conflict.Moved, name)
@@ -79,7 +84,7 @@ func staleCommitWritesNothing(t *testing.T, engine store.Engine) {
 			require.Nil(t, stored(t, engine, "missing"), name)
 		}
 	}
-	commit(t, engine, replace(current, current), store.Change{Key: keyOf(t, "missing")})
+	commit(t, engine, append(crowd, replace(current, current), store.Change{Key: keyOf(t, "missing")})...)
 }
 
 func settingsAreCompared(t *testing.T, engine store.Engine) {
@@ -96,6 +101,12 @@ func settingsAreCompared(t *testing.T, engine store.Engine) {
 	} {
 		requireErrorAs[*store.ConflictError](t, engine.Commit(t.Context(), append(stale, insert(wallet(t, "a", 1, 0)))))
 		require.Nil(t, stored(t, engine, "a"))
+	}
+	// One record too many must not make up for one too few.
+	commit(t, engine, insert(wallet(t, "b", 2, 0)))
+	for _, setting := range []store.Change{absent("GOLD"), unchanged(asset("GOLD", 1))} {
+		stale := []store.Change{setting, replace(wallet(t, "b", 1, 0), wallet(t, "b", 2, 5))}
+		requireErrorAs[*store.ConflictError](t, engine.Commit(t.Context(), stale))
 	}
 	// No comparison has changed the setting, and comparisons do not conflict with each other.
 	require.NoError(t, errors.Join(race(16, func(i int) error {
