@@ -44,8 +44,10 @@ func (e *Engine) Commit(ctx context.Context, changes []store.Change) error {
 	}
 	if err != nil {
 		_, _ = e.writer.exec("ROLLBACK") // It fails only if SQLite has rolled back by itself.
+		return err
 	}
-	return err
+	e.log.wrote(len(writes), e.writer)
+	return nil
 }
 
 func (e *Engine) apply(changes []store.Change, writes []write) error {

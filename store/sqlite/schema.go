@@ -48,11 +48,12 @@ func tableOf(kind *store.Kind) table {
 
 // floorCheck compares amounts as text, since they can outgrow SQLite's numbers.
 // Of two negative amounts the lower is the longer, or at equal length the later in the alphabet.
+// A record with no negative amount at all is not parsed.
 func floorCheck(floor *store.Floor) string {
 	if floor == nil {
 		return ""
 	}
-	return fmt.Sprintf(`, CONSTRAINT overdrawn CHECK (%[1]s NOT GLOB '-*' OR (%[2]s GLOB '-*' AND (length(%[1]s), %[1]s) <= (length(%[2]s), %[2]s)))`,
+	return fmt.Sprintf(`, CONSTRAINT overdrawn CHECK (instr(record, '"-') = 0 OR %[1]s NOT GLOB '-*' OR (%[2]s GLOB '-*' AND (length(%[1]s), %[1]s) <= (length(%[2]s), %[2]s)))`,
 		"(record ->> '"+floor.Field+"')", "(record ->> '"+floor.Bound+"')")
 }
 

@@ -19,11 +19,11 @@ import (
 const (
 	readers = 4
 
-	commonSettings = "_busy_timeout=5000"
-	// FULL syncs the log at every commit. Rare checkpoints copy a busy page once rather than often.
-	writerSettings = commonSettings + "&_journal_mode=WAL&_synchronous=FULL" +
-		"&_pragma=cache_size(-32000)&_pragma=wal_autocheckpoint(16000)&_pragma=journal_size_limit(134217728)"
-	readerSettings = commonSettings + "&_pragma=query_only(1)"
+	// FULL syncs the log at every commit. On macOS only fullfsync reaches the disk.
+	commonSettings = "_busy_timeout=5000&_synchronous=FULL&_pragma=fullfsync(1)"
+	// SQLite's own checkpoint is only a backstop for the checkpointer.
+	writerSettings = commonSettings + "&_journal_mode=WAL" +
+		"&_pragma=cache_size(-32000)&_pragma=wal_autocheckpoint(50000)&_pragma=journal_size_limit(134217728)"
 )
 
 // Engine implements [store.Engine]. Other processes may use the same file.
@@ -32,6 +32,7 @@ type Engine struct {
 	writing sync.Mutex
 	writer  *statements
 	readers *statements
+	log     checkpointer
 }
 
 // Open opens the database at path, and creates it if need be.
@@ -47,11 +48,11 @@ func Open(ctx context.Context, path string) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	readers, err := connect(ctx, path, readerSettings, readers)
+	readers, err := connect(ctx, path, commonSettings, readers)
 	if err != nil {
 		return nil, errors.Join(err, writer.db.Close())
 	}
-	return &Engine{writer: writer, readers: readers}, nil
+	return &Engine{writer: writer, readers: readers, log: checkpointer{db: readers}}, nil
 }
 
 // create makes a missing file readable by its owner alone, where SQLite would let everyone read it.
