@@ -15,6 +15,9 @@ import (
 const (
 	// lanes is how many groups run at once. One is decided while the other commits.
 	lanes = 2
+	// A small group waits for the running one to end, and so grows, unless that one is slow.
+	worthOverlap = 24
+	slowGroup    = 10 * time.Millisecond
 	// Weights count legs.
 	maxGroupWeight  = 1_000
 	maxQueueWeight  = 20_000
@@ -77,15 +80,19 @@ type queue struct {
 	byCaller map[string]int // waiting weight
 	claimed  map[Key]bool
 	running  int
+	started  time.Time // the latest group
+	reminder *time.Timer
 	closed   bool
 }
 
 func newQueue(maxGroup int, run func([]*ticket)) *queue {
 	contested, _ := lru.New[Key, time.Time](contestedKeys) // It fails only for a size below one.
-	return &queue{
+	q := &queue{
 		maxGroup: cmp.Or(maxGroup, math.MaxInt), run: run, contested: contested,
 		byCaller: map[string]int{}, claimed: map[Key]bool{},
 	}
+	q.reminder = time.AfterFunc(math.MaxInt64, func() { q.then(func() {}) })
+	return q
 }
 
 func (q *queue) add(t *ticket) error {
@@ -115,6 +122,10 @@ func (q *queue) weigh(t *ticket, sign int) {
 
 func (q *queue) dispatch() {
 	for q.running < lanes && len(q.waiting) > 0 {
+		if wait := slowGroup - time.Since(q.started); q.running > 0 && q.weight < worthOverlap && wait > 0 {
+			q.reminder.Reset(wait)
+			return
+		}
 		group := q.take()
 		if len(group) == 0 {
 			return
@@ -125,6 +136,7 @@ func (q *queue) dispatch() {
 			}
 		}
 		q.running++
+		q.started = time.Now()
 		go q.run(group)
 	}
 }

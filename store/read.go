@@ -117,7 +117,7 @@ func (r *sharedReads) join(ids []string) *sharedQuery {
 	query := r.waiting[len(r.waiting)-1]
 	query.ids = append(query.ids, ids...)
 	query.readers++
-	if r.running < maxSharedQueries {
+	if r.running == 0 || r.running < maxSharedQueries && len(query.ids) >= worthOverlap {
 		r.running++
 		go r.serve()
 	}
