@@ -32,7 +32,7 @@ type Engine interface {
 
 // Reader reads records, which its callers must not change.
 type Reader interface {
-	// Get returns those of the records that exist, in any order.
+	// Get returns those of the records that exist, in any order. An id that is asked for twice may come twice.
 	Get(ctx context.Context, kind *Kind, ids []string) ([]Record, error)
 	// Scan returns the records in a range, in the byte order of their keys.
 	Scan(ctx context.Context, r Range) ([]Record, error)

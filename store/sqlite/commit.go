@@ -17,19 +17,15 @@ type write struct {
 	store.Key
 	query string
 	args  []any
+	err   error // from encoding
 }
 
 // Commit implements [store.Engine].
 func (e *Engine) Commit(ctx context.Context, changes []store.Change) error {
-	// Encoding comes before the lock, so that it overlaps another group's commit.
-	writes, err := writesOf(changes)
-	if err != nil {
-		return err
+	if !slices.ContainsFunc(changes, store.Change.Writes) {
+		return conflictOver(compare(e.readers, changes))
 	}
-	if len(writes) == 0 {
-		moved, err := compare(e.readers, changes)
-		return conflictOver(moved, err)
-	}
+	writes := encode(changes)
 
 	e.writing.Lock()
 	defer e.writing.Unlock()
@@ -39,24 +35,28 @@ func (e *Engine) Commit(ctx context.Context, changes []store.Change) error {
 	if _, err := e.writer.exec("BEGIN IMMEDIATE"); err != nil {
 		return err
 	}
-	if err = e.apply(changes, writes); err == nil {
+	err := e.apply(changes, writes)
+	if err == nil {
 		_, err = e.writer.exec("COMMIT")
 	}
 	if err != nil {
 		_, _ = e.writer.exec("ROLLBACK") // It fails only if SQLite has rolled back by itself.
 		return err
 	}
-	e.log.wrote(len(writes), e.writer)
+	e.log.wrote(len(changes), e.writer)
 	return nil
 }
 
-func (e *Engine) apply(changes []store.Change, writes []write) error {
+func (e *Engine) apply(changes []store.Change, writes <-chan write) error {
 	moved, err := compare(e.writer, changes)
 	if err != nil {
 		return err
 	}
 	// It goes on after a conflict, so that one retry can refresh all that has moved.
-	for _, w := range writes {
+	for w := range writes {
+		if w.err != nil {
+			return &store.RecordError{Key: w.Key, Err: w.err}
+		}
 		result, err := e.writer.exec(w.query, w.args...)
 		if cause, ok := errors.AsType[*sqlite.Error](err); ok && cause.Code()&0xff == codes.SQLITE_CONSTRAINT {
 			return &store.RecordError{Key: w.Key, Err: err}
@@ -98,39 +98,36 @@ func compare(db *statements, changes []store.Change) (moved []store.Key, err err
 	return moved, nil
 }
 
-func writesOf(changes []store.Change) ([]write, error) {
-	writes := make([]write, 0, len(changes))
-	for _, change := range changes {
-		if !change.Writes() {
-			continue
+// encode works ahead of the one writer, which is what bounds the rate.
+func encode(changes []store.Change) <-chan write {
+	writes := make(chan write, len(changes))
+	go func() {
+		defer close(writes)
+		for _, change := range changes {
+			if change.Writes() {
+				writes <- writeOf(change)
+			}
 		}
-		w, err := writeOf(change)
-		if err != nil {
-			return nil, &store.RecordError{Key: change.Key, Err: err}
-		}
-		writes = append(writes, w)
-	}
-	return writes, nil
+	}()
+	return writes
 }
 
-func writeOf(change store.Change) (write, error) {
-	table := tables[change.Kind]
+func writeOf(change store.Change) write {
+	table, guard := tables[change.Kind], []any{change.ID, change.Expected()}
 	if change.New == nil {
-		return write{change.Key, table.delete, []any{change.ID, change.Expected()}}, nil
+		return write{Key: change.Key, query: table.delete, args: guard}
 	}
 	text, err := json.Marshal(change.New)
-	if err != nil {
-		return write{}, err
+	content, keys := []any{change.New.Header().Version, string(text)}, indexKeys(change.Kind, change.New)
+	switch {
+	case change.Old == nil:
+		return write{change.Key, table.insert, slices.Concat([]any{change.ID}, content, keys), err}
+	case slices.Equal(keys, indexKeys(change.Kind, change.Old)):
+		// SQLite rewrites the index of each column that a statement sets, changed or not.
+		return write{change.Key, table.update, slices.Concat(content, guard), err}
+	default:
+		return write{change.Key, table.reindex, slices.Concat(content, keys, guard), err}
 	}
-	version, keys := change.New.Header().Version, indexKeys(change.Kind, change.New)
-	if change.Old == nil {
-		return write{change.Key, table.insert, append([]any{change.ID, version, string(text)}, keys...)}, nil
-	}
-	// SQLite rewrites the index of each column that a statement sets, changed or not.
-	if slices.Equal(keys, indexKeys(change.Kind, change.Old)) {
-		return write{change.Key, table.update, []any{version, string(text), change.ID, change.Expected()}}, nil
-	}
-	return write{change.Key, table.reindex, slices.Concat([]any{version, string(text)}, keys, []any{change.ID, change.Expected()})}, nil
 }
 
 func indexKeys(kind *store.Kind, record store.Record) []any {

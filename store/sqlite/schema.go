@@ -37,7 +37,7 @@ func tableOf(kind *store.Kind) table {
 	const guard = " WHERE id = ? AND version = ?"
 	return table{
 		schema:  append([]string{create}, indexes...),
-		get:     "SELECT id, record FROM " + kind.Name + " WHERE id IN (SELECT value FROM json_each(?))",
+		get:     "SELECT asked.value, record FROM json_each(?) AS asked CROSS JOIN " + kind.Name + " ON " + kind.Name + ".id = asked.value",
 		version: "SELECT version FROM " + kind.Name + " WHERE id = ?",
 		insert:  "INSERT INTO " + kind.Name + " VALUES (?, ?, ?" + strings.Repeat(", ?", len(kind.Indexes)) + ") ON CONFLICT DO NOTHING",
 		update:  "UPDATE " + kind.Name + " SET version = ?, record = ?" + guard,
