@@ -66,11 +66,13 @@ type Change struct {
 func (c Change) Writes() bool { return c.New != c.Old }
 
 // Expected is the version that the record must be at: zero if it must be absent.
-func (c Change) Expected() int64 {
-	if c.Old == nil {
+func (c Change) Expected() int64 { return versionOf(c.Old) }
+
+func versionOf(record Record) int64 {
+	if record == nil {
 		return 0
 	}
-	return c.Old.Header().Version
+	return record.Header().Version
 }
 
 // ConflictError is a commit that lost a race, and wrote nothing.

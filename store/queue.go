@@ -225,6 +225,18 @@ func (q *queue) contest(key Key) {
 	}
 }
 
+// contestCommon is for a race over an unknown record. The likeliest are those that several requests need.
+func (q *queue) contestCommon(group []*ticket) {
+	needed := map[Key]int{}
+	for _, t := range group {
+		for key := range t.claims {
+			if needed[key]++; needed[key] == 2 {
+				q.contest(key)
+			}
+		}
+	}
+}
+
 func (q *queue) isContested(t *ticket, now time.Time) bool {
 	return q.contested.Len() > 0 && slices.ContainsFunc(t.Keys, func(key Key) bool {
 		until, _ := q.contested.Peek(key)

@@ -119,6 +119,9 @@ func (s *Store) retry(tx *Tx, group []*ticket, conflict *ConflictError) {
 			s.queue.contest(key)
 		}
 	}
+	if len(conflict.Moved) == 0 {
+		s.queue.contestCommon(group)
+	}
 	var again []*ticket
 	for _, t := range group {
 		if t.tries++; t.tries < t.maxTries {
