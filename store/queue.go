@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
-
-	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 const (
@@ -22,15 +19,7 @@ const (
 	maxGroupWeight  = 1_000
 	maxQueueWeight  = 20_000
 	maxCallerWeight = maxQueueWeight / 2
-
-	maxPause = 5 * time.Millisecond
-	// A record stays contested this long after another process beat this one to it.
-	contestedFor  = 250 * time.Millisecond
-	contestedKeys = 1_000
 )
-
-// A pause that grew with each try would starve whoever has waited longest.
-func jitter() time.Duration { return 1 + rand.N(maxPause) }
 
 // ticket is a request in the queue.
 type ticket struct {
@@ -71,7 +60,7 @@ func (t *ticket) overdue(now time.Time) error {
 type queue struct {
 	maxGroup  int
 	run       func([]*ticket)
-	contested *lru.Cache[Key, time.Time]
+	contested contests
 	accepted  sync.WaitGroup
 
 	mu       sync.Mutex
@@ -86,9 +75,8 @@ type queue struct {
 }
 
 func newQueue(maxGroup int, run func([]*ticket)) *queue {
-	contested, _ := lru.New[Key, time.Time](contestedKeys) // It fails only for a size below one.
 	q := &queue{
-		maxGroup: cmp.Or(maxGroup, math.MaxInt), run: run, contested: contested,
+		maxGroup: cmp.Or(maxGroup, math.MaxInt), run: run, contested: newContests(),
 		byCaller: map[string]int{}, claimed: map[Key]bool{},
 	}
 	q.reminder = time.AfterFunc(math.MaxInt64, func() { q.then(func() {}) })
@@ -155,13 +143,13 @@ func (q *queue) take() (group []*ticket) {
 	fits := func(t *ticket) bool {
 		if len(group) == 0 {
 			// Over many records, a smaller group stands a better chance. Over one, size costs nothing.
-			if contested = q.isContested(t, now); !contested {
+			if contested = q.contested.involve(t, now); !contested {
 				room >>= t.tries
 			}
 			return true
 		}
 		return len(group) < q.maxGroup && room > 0 && taken[t.Caller] < share &&
-			!t.Alone && !group[0].Alone && t.Background == group[0].Background && q.isContested(t, now) == contested
+			!t.Alone && !group[0].Alone && t.Background == group[0].Background && q.contested.involve(t, now) == contested
 	}
 	q.waiting = slices.DeleteFunc(q.waiting, func(t *ticket) bool {
 		switch err := t.overdue(now); {
@@ -217,39 +205,6 @@ func (q *queue) then(change func()) {
 	defer q.mu.Unlock()
 	change()
 	q.dispatch()
-}
-
-func (q *queue) contest(key Key) {
-	if !key.Kind.Shared {
-		q.contested.Add(key, time.Now().Add(contestedFor))
-	}
-}
-
-// contestCommon is for a race over an unknown record. The likeliest are those that several requests need.
-func (q *queue) contestCommon(group []*ticket) {
-	needed := map[Key]int{}
-	for _, t := range group {
-		for key := range t.claims {
-			if needed[key]++; needed[key] == 2 {
-				q.contest(key)
-			}
-		}
-	}
-}
-
-func (q *queue) isContested(t *ticket, now time.Time) bool {
-	return q.contested.Len() > 0 && slices.ContainsFunc(t.Keys, func(key Key) bool {
-		until, _ := q.contested.Peek(key)
-		return now.Before(until)
-	})
-}
-
-// courtesy is the pause after winning a contested record, which lets the other processes have a turn.
-func (q *queue) courtesy(group []*ticket) time.Duration {
-	if q.isContested(group[0], time.Now()) {
-		return jitter()
-	}
-	return 0
 }
 
 func (q *queue) depth() int {

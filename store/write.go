@@ -49,8 +49,9 @@ func (s *Store) run(group []*ticket) {
 	began := time.Now()
 	tx := newTx(ctx, s, len(group))
 	err := s.attempt(ctx, tx, group)
+	took := time.Since(began)
 	if s.options.OnCommit != nil {
-		s.options.OnCommit(len(group), time.Since(began), err)
+		s.options.OnCommit(len(group), took, err)
 	}
 
 	if conflict, ok := errors.AsType[*ConflictError](err); ok {
@@ -70,7 +71,7 @@ func (s *Store) run(group []*ticket) {
 		}
 		t.answer <- t.verdict
 	}
-	s.queue.finish(group, nil, s.queue.courtesy(group))
+	s.queue.finish(group, nil, s.queue.contested.courtesy(group, took))
 }
 
 // attempt loads what a group needs, decides each request in turn, and commits the result.
@@ -116,11 +117,11 @@ func (s *Store) retry(tx *Tx, group []*ticket, conflict *ConflictError) {
 		if tx.slots[key].guessed {
 			pause = 0
 		} else {
-			s.queue.contest(key)
+			s.queue.contested.add(key)
 		}
 	}
 	if len(conflict.Moved) == 0 {
-		s.queue.contestCommon(group)
+		s.queue.contested.addCommon(group)
 	}
 	var again []*ticket
 	for _, t := range group {
