@@ -14,8 +14,8 @@ import (
 
 const maxFiltered = 4
 
-// errMiscounted is a conflict that only the counts of a bulk write show.
-var errMiscounted = errors.New("a write did not find its record as expected")
+// errUnexplained is a conflict whose records must be looked for once the transaction has ended.
+var errUnexplained = errors.New("a write did not find its record as expected")
 
 // plan is a commit as one bulk write, and the comparisons that come before it.
 //
@@ -41,7 +41,7 @@ func (e *Engine) Commit(ctx context.Context, changes []store.Change) error {
 		return err
 	}
 	err = e.transact(ctx, func(ctx context.Context) error { return e.apply(ctx, p) })
-	if errors.Is(err, errMiscounted) {
+	if errors.Is(err, errUnexplained) {
 		err = cmp.Or[error](e.reader.compare(ctx, changes), &store.ConflictError{})
 	}
 	if hasLabel(err, labelTransient) && ctx.Err() == nil {
@@ -127,7 +127,7 @@ func (e *Engine) apply(ctx context.Context, p *plan) error {
 		return p.explain(failure)
 	}
 	if err == nil && p.expected != (counts{result.MatchedCount, result.ModifiedCount, result.UpsertedCount}) {
-		return errMiscounted
+		return errUnexplained
 	}
 	return err
 }
@@ -135,6 +135,9 @@ func (e *Engine) apply(ctx context.Context, p *plan) error {
 // explain reads a failed bulk write, to which the driver gives no labels.
 func (p *plan) explain(failure mongo.ClientBulkWriteException) error {
 	for i, cause := range failure.WriteErrors {
+		if cause.Code == codeDuplicateKey && p.filtered {
+			return errUnexplained // The cause may be an earlier update that matched nothing.
+		}
 		switch cause.Code {
 		case codeDuplicateKey, codeWriteConflict, codeNotAnArray:
 			return &store.ConflictError{Moved: p.keys[i : i+1]}

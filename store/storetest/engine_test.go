@@ -84,6 +84,10 @@ func staleCommitWritesNothing(t *testing.T, engine store.Engine) {
 			require.Nil(t, stored(t, engine, "missing"), name)
 		}
 	}
+	// A stale wallet also numbers its next entry wrongly. The cache must hear of the cause.
+	conflict := requireErrorAs[*store.ConflictError](t, engine.Commit(t.Context(), []store.Change{replace(old, wallet(t, "a", 2, 99)), entry}))
+	require.Contains(t, conflict.Moved, keyOf(t, "a"))
+
 	commit(t, engine, append(crowd, replace(current, current), store.Change{Key: keyOf(t, "missing")})...)
 }
 
