@@ -11,7 +11,7 @@ const (
 	// Requests make much garbage and keep little, so at Go's default of 100 the collector would run often to free little.
 	gcPercent = 400
 	// memoryFloor is the least soft limit. It leaves room for what Go does not count, in a gateway of 300 MB.
-	memoryFloor = 220 << 20
+	memoryFloor = 160 << 20
 )
 
 // tuneCollector trades memory for speed while memory is small, unless GOGC or GOMEMLIMIT says otherwise.
