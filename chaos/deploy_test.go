@@ -66,7 +66,8 @@ func cluster(t *testing.T) (d deployment) {
 		d.stores = append(d.stores, "mongodb://"+router.Address+"/"+database)
 	}
 	for _, name := range shardNames {
-		shard := startSet(t, name, 1, "--shardsvr")
+		// With no secondary to prompt a flush, each phase of a commit across shards would wait for the journal's timer.
+		shard := startSet(t, name, 1, "--shardsvr", "--journalCommitInterval", "5")
 		d.shards = append(d.shards, shard.Members[0])
 		require.NoError(t, process.Await(t.Context(), func(ctx context.Context) error {
 			return d.routers[0].Admin(ctx, bson.M{"addShard": name + "/" + shard.Hosts()}, nil)
