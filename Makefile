@@ -5,6 +5,8 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 # One set of flags everywhere, so that building, testing and linting share compiled packages.
 export GOFLAGS += -trimpath
 export PATH    := $(PATH):$(CURDIR)/.tools/mongodb/bin:$(CURDIR)/.tools/golangci-lint/bin
+# A cache that checkouts share gives one the findings of another, under paths that match no exclusion.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 
 BUILD := go build -ldflags '-s -w -X main.version=$(VERSION)'
 # The race detector needs a C compiler.
@@ -79,7 +81,7 @@ bench: build ## Measure bin/dompet on both engines; ARGS=-h lists the choices
 	@scripts/need mongod mongodb || true
 	DOMPET_TEST_BINARY='$(CURDIR)/bin/dompet' go run ./bench $(ARGS)
 
-chaos: build ## Break gateways and databases under load, for about ten minutes; ARGS='-run /sqlite -seed 7' narrows it
+chaos: build ## Break gateways and databases under load, for about six minutes; ARGS='-run /sqlite -seed 7' narrows it
 	@scripts/need mongod mongodb
 	DOMPET_TEST_BINARY='$(CURDIR)/bin/dompet' go test ./chaos -count=1 -v -parallel 3 -timeout 1h -long $(ARGS)
 
