@@ -24,6 +24,7 @@ type options struct {
 	Wallets      int            `default:"10000" help:"Funded wallets in the store (${default})."`
 	Transactions int            `help:"Transfers in the store before each scenario."`
 	Keep         string         `placeholder:"DIR" help:"Keep the store here and use it again, instead of a new one for each scenario."`
+	Cold         bool           `help:"Start with an empty wallet cache. By default each wallet first gets a deposit."`
 	Scale        float64        `default:"1" help:"Multiplies the sizes in the list above."`
 	Only         *regexp.Regexp `default:"." placeholder:"REGEXP" help:"The rows of width to run."`
 	Set          []string       `sep:"none" placeholder:"NAME=VALUE" help:"An environment variable for the gateway, such as GOGC=200."`

@@ -24,7 +24,7 @@ type rig struct {
 	fixtures values // what operations can name
 }
 
-// onRig runs a scenario with one new gateway, whose memory owes nothing to filling the store.
+// onRig runs a scenario with one new gateway.
 func onRig(scenario func(context.Context, *rig) error, settings ...string) func(context.Context, *bench) error {
 	return func(ctx context.Context, b *bench) (err error) {
 		r := &rig{bench: b}
@@ -48,8 +48,20 @@ func onRig(scenario func(context.Context, *rig) error, settings ...string) func(
 		if err := r.addGateway(ctx); err != nil {
 			return err
 		}
+		if err := r.warm(ctx); err != nil {
+			return err
+		}
 		return scenario(ctx, r)
 	}
+}
+
+// warm has the gateway meet the wallets, as one that has been up for a while has.
+func (r *rig) warm(ctx context.Context) error {
+	const most = 50_000 // what its cache holds
+	if r.Cold {
+		return nil
+	}
+	return r.postAll(ctx, min(r.Wallets, most), func(i int) movement { return movement{freshKey(), outside, i, 1} })
 }
 
 func (r *rig) addGateway(ctx context.Context) error {

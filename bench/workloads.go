@@ -45,10 +45,6 @@ func (w workload) load(r *rig, b *book) load {
 }
 
 func (w workload) run(ctx context.Context, r *rig) error {
-	start, err := r.usage()
-	if err != nil {
-		return err
-	}
 	return r.audited(func(b *book) error {
 		before, err := r.db.size(ctx)
 		if err != nil {
@@ -60,7 +56,7 @@ func (w workload) run(ctx context.Context, r *rig) error {
 		}
 		after, err := r.db.size(ctx)
 		if err == nil {
-			r.report(w.name, "%v, from %s  stored %.0f B each", res, megabytes(start.rss), (after-before)/float64(b.movements))
+			r.report(w.name, "%v  stored %.0f B each", res, (after-before)/float64(b.movements))
 		}
 		return err
 	})
