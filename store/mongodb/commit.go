@@ -5,42 +5,53 @@ import (
 	"context"
 	"errors"
 	"slices"
-
-	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
+	"sync"
 
 	"dompet/store"
 )
 
+// guard is how a commit makes sure that a record is as its change expects.
+type guard int
+
+const (
+	// A new record is guarded by its unique _id.
+	byUniqueID guard = iota
+	// Any other is compared in the transaction's snapshot, and then written by _id alone, which is
+	// the server's fast path. If it changes after the snapshot, the server refuses the write.
+	byComparison
+	// In a small commit, naming the version in each update's filter costs less than that round trip.
+	byFilter
+	// Settings, which nearly every commit reads, would cost that round trip too: see [probe].
+	byProbe
+)
+
+// maxFiltered is how many stored records a small commit has at most, settings apart.
 const maxFiltered = 4
 
 // errUnexplained is a conflict whose records must be looked for once the transaction has ended.
 var errUnexplained = errors.New("a write did not find its record as expected")
 
-// plan is a commit as one bulk write, and the comparisons that come before it.
-//
-// A record that is replaced is compared in the transaction's snapshot, and then written by _id alone,
-// which is the server's fast path. If it changes after the snapshot, the server refuses the write.
-// For a few records, naming the version in each filter costs less than that round trip.
-// A new record is guarded by its unique _id. Settings are compared by probes within the bulk write.
-type plan struct {
-	compared []store.Change
-	filtered bool
-	writes   []mongo.ClientBulkWrite
-	keys     []store.Key // of writes
-	expected counts
+// commit is one attempt at some changes.
+type commit struct {
+	changes []store.Change
+	small   bool
 }
-
-// counts is what a bulk write did to records that it did not simply insert or delete.
-type counts struct{ matched, modified, upserted int64 }
 
 // Commit implements [store.Engine]. It tries once: the store retries, within its own bounds.
 func (e *Engine) Commit(ctx context.Context, changes []store.Change) error {
-	p, err := e.plan(changes)
-	if err != nil {
-		return err
+	c := newCommit(changes)
+	compared, encode := c.compared(), sync.OnceValues(func() (*bulk, error) { return c.encode(e.db.Name()) })
+	if len(compared) > 0 {
+		go encode() //nolint:errcheck // It works while the server compares, and is asked again below.
 	}
-	err = e.transact(ctx, func(ctx context.Context) error { return e.apply(ctx, p) })
+	err := e.transact(ctx, func(ctx context.Context) error {
+		moved := e.reader.compare(ctx, compared)
+		writes, err := encode()
+		if err = cmp.Or(err, moved); err != nil {
+			return err
+		}
+		return writes.send(ctx, e.client)
+	})
 	if errors.Is(err, errUnexplained) {
 		err = cmp.Or[error](e.reader.compare(ctx, changes), &store.ConflictError{})
 	}
@@ -53,100 +64,59 @@ func (e *Engine) Commit(ctx context.Context, changes []store.Change) error {
 	return err
 }
 
-func (e *Engine) plan(changes []store.Change) (*plan, error) {
-	byKind, replaced := map[*store.Kind][]store.Change{}, 0
+func newCommit(changes []store.Change) commit {
+	stored := 0
 	for _, change := range changes {
-		byKind[change.Kind] = append(byKind[change.Kind], change)
 		if change.Old != nil && !change.Kind.Shared {
-			replaced++
+			stored++
 		}
 	}
-	// The server batches neighbouring inserts, and a lost race for a wallet shows before any of them.
-	p := plan{filtered: replaced <= maxFiltered}
-	for _, kind := range store.Kinds {
-		locking := kind.Floor != nil && slices.ContainsFunc(byKind[kind], store.Change.Writes)
-		for _, change := range byKind[kind] {
-			if locking && !change.Writes() {
-				p.lock(e.db.Name(), change)
-			}
-			if err := p.add(e.db.Name(), change); err != nil {
-				return nil, &store.RecordError{Key: change.Key, Err: err}
-			}
-		}
-	}
-	return &p, nil
+	return commit{changes, stored <= maxFiltered}
 }
 
-func (p *plan) add(database string, change store.Change) error {
+func (c commit) guardOf(change store.Change) guard {
 	switch {
-	case !change.Writes() && change.Kind.Shared: // Its probe is below.
-	case !change.Writes():
-		p.compared = append(p.compared, change)
-		return nil
-	case change.Old != nil && (!p.filtered || change.New == nil):
-		p.compared = append(p.compared, change)
-	case upserts(change):
-		p.expected.upserted++
+	case !change.Writes() && change.Kind.Shared:
+		return byProbe
+	case change.Writes() && change.Old == nil:
+		return byUniqueID
+	case change.Writes() && change.New != nil && c.small:
+		return byFilter
+	default:
+		return byComparison
 	}
-	if change.Old != nil && change.New != nil {
-		p.expected.matched++
-		if change.Writes() {
-			p.expected.modified++
+}
+
+func (c commit) compared() (changes []store.Change) {
+	for _, change := range c.changes {
+		if c.guardOf(change) == byComparison {
+			changes = append(changes, change)
 		}
 	}
-	model, err := modelOf(change, p.filtered)
-	p.write(database, change.Key, model)
-	return err
+	return changes
 }
 
-// lock writes to a wallet that is only read by a commit that changes others, and leaves its version alone.
-// A read locks nothing, so two such commits could each rest on what the other replaces.
-func (p *plan) lock(database string, change store.Change) {
-	id := bson.M{"_id": change.ID}
-	if change.Old == nil {
-		p.write(database, change.Key, &mongo.ClientInsertOneModel{Document: id})
-		p.write(database, change.Key, &mongo.ClientDeleteOneModel{Filter: id})
-		return
+// encode goes kind by kind: the server batches neighbouring inserts, and a lost race for a wallet shows before any of them.
+func (c commit) encode(database string) (*bulk, error) {
+	byKind := map[*store.Kind][]store.Change{}
+	for _, change := range c.changes {
+		byKind[change.Kind] = append(byKind[change.Kind], change)
 	}
-	p.write(database, change.Key, &mongo.ClientUpdateOneModel{Filter: id, Update: bson.M{"$inc": bson.M{"locks": int64(1)}}})
-	p.expected.matched++
-	p.expected.modified++
-}
-
-func (p *plan) write(database string, key store.Key, model mongo.ClientWriteModel) {
-	p.writes = append(p.writes, mongo.ClientBulkWrite{Database: database, Collection: key.Kind.Name, Model: model})
-	p.keys = append(p.keys, key)
-}
-
-func (e *Engine) apply(ctx context.Context, p *plan) error {
-	if err := e.reader.compare(ctx, p.compared); err != nil || len(p.writes) == 0 {
-		return err
-	}
-	result, err := e.client.BulkWrite(ctx, p.writes)
-	if failure, ok := errors.AsType[mongo.ClientBulkWriteException](err); ok {
-		return p.explain(failure)
-	}
-	if err == nil && p.expected != (counts{result.MatchedCount, result.ModifiedCount, result.UpsertedCount}) {
-		return errUnexplained
-	}
-	return err
-}
-
-// explain reads a failed bulk write, to which the driver gives no labels.
-func (p *plan) explain(failure mongo.ClientBulkWriteException) error {
-	for i, cause := range failure.WriteErrors {
-		if cause.Code == codeDuplicateKey && p.filtered {
-			return errUnexplained // The cause may be an earlier update that matched nothing.
-		}
-		switch cause.Code {
-		case codeDuplicateKey, codeWriteConflict, codeNotAnArray:
-			return &store.ConflictError{Moved: p.keys[i : i+1]}
-		case codeFailedValidation:
-			return &store.RecordError{Key: p.keys[i], Err: cause}
+	writes := &bulk{database: database, filtered: c.small}
+	for _, kind := range store.Kinds {
+		movesMoney := kind.Floor != nil && slices.ContainsFunc(byKind[kind], store.Change.Writes)
+		for _, change := range byKind[kind] {
+			switch guard := c.guardOf(change); {
+			case change.Writes():
+				if err := write(writes, change, guard); err != nil {
+					return nil, &store.RecordError{Key: change.Key, Err: err}
+				}
+			case guard == byProbe:
+				probe(writes, change)
+			case movesMoney:
+				lock(writes, change)
+			}
 		}
 	}
-	if failure.WriteError != nil && failure.WriteError.Code == codeWriteConflict {
-		return &store.ConflictError{}
-	}
-	return failure
+	return writes, nil
 }

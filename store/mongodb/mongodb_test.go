@@ -7,7 +7,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"dompet/internal/mongotest"
 	"dompet/ledger"
@@ -81,11 +80,11 @@ func TestTheServerOpensWalletsAndAddsToBalances(t *testing.T) {
 	after := &ledger.Wallet{Head: ledger.Head{ID: "a", Version: 2}, Balance: ledger.Units(75)}
 	operand := func(change store.Change, path ...string) string {
 		change.Key = store.Wallets.Key("a")
-		model, err := modelOf(change, false)
+		var writes bulk
+		require.NoError(t, write(&writes, change, byComparison))
+		command, err := bson.Marshal(writes.batches[0].command("dompet"))
 		require.NoError(t, err)
-		update, err := bson.Marshal(model.(*mongo.ClientUpdateOneModel).Update)
-		require.NoError(t, err)
-		return bson.Raw(update).Lookup(path...).Decimal128().String()
+		return bson.Raw(command).Lookup("ops", "0", "updateMods").Document().Lookup(path...).Decimal128().String()
 	}
 	require.Equal(t, "100", operand(store.Change{New: before}, "$setOnInsert", "balance"))
 	require.Equal(t, "-25", operand(store.Change{Old: before, New: after}, "$inc", "balance"))

@@ -6,56 +6,78 @@ import (
 	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
 
 	"dompet/store"
 )
 
-// modelOf returns the write that turns a change's old record into its new one.
-// If filtered, an update names the version that it expects.
-func modelOf(change store.Change, filtered bool) (mongo.ClientWriteModel, error) {
-	filter := bson.Raw(bsoncore.BuildDocument(nil, bsoncore.AppendStringElement(nil, "_id", change.ID)))
-	if !change.Writes() {
-		return &mongo.ClientUpdateOneModel{Filter: filter, Update: probe(change)}, nil
-	}
+// write adds the operation that turns a change's old record into its new one.
+func write(writes *bulk, change store.Change, guard guard) error {
 	if change.New == nil {
-		return &mongo.ClientDeleteOneModel{Filter: filter}, nil
+		writes.delete(change.Key, withID(change.ID))
+		return nil
 	}
 	after, err := encode(change.Kind, change.New)
 	switch {
 	case err != nil:
-		return nil, err
-	case upserts(change):
-		return &mongo.ClientUpdateOneModel{Filter: filter, Update: bson.D{{Key: "$setOnInsert", Value: bson.Raw(after)}}, Upsert: new(true)}, nil
+		return err
+	case change.Old == nil && change.Kind.Floor != nil:
+		writes.update(change.Key, withID(change.ID), operator("$setOnInsert", after), counts{Upserted: 1})
+		return nil
 	case change.Old == nil:
-		return &mongo.ClientInsertOneModel{Document: bson.Raw(after)}, nil
+		writes.insert(change.Key, after)
+		return nil
 	}
 	before, err := encode(change.Kind, change.Old)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if filtered {
-		filter = bsoncore.BuildDocument(nil, filter[4:len(filter)-1], bsoncore.AppendInt64Element(nil, "version", change.Expected()))
+	var condition []byte
+	if guard == byFilter {
+		condition = expectedVersion(change)
 	}
-	return &mongo.ClientUpdateOneModel{Filter: filter, Update: difference(before, after)}, nil
+	writes.update(change.Key, withID(change.ID, condition...), difference(before, after), counts{Matched: 1, Modified: 1})
+	return nil
 }
 
-// probe is an update that writes nothing and locks nothing if its record is as expected. One at another
+// probe adds an update that writes nothing and locks nothing if its record is as expected. One at another
 // version counts as modified. One that should be absent fails, since one match too many could hide one too few.
-func probe(change store.Change) bson.D {
-	operator := "$set"
+func probe(writes *bulk, change store.Change) {
+	version := bsoncore.BuildDocument(nil, expectedVersion(change))
 	if change.Old == nil {
-		operator = "$push" // to a number
+		writes.update(change.Key, withID(change.ID), operator("$push", version), counts{}) // to a number
+	} else {
+		writes.update(change.Key, withID(change.ID), operator("$set", version), counts{Matched: 1})
 	}
-	return bson.D{{Key: operator, Value: bson.D{{Key: "version", Value: change.Expected()}}}}
 }
 
-// upserts reports whether a change opens a record that holds a balance.
-func upserts(change store.Change) bool { return change.Old == nil && change.Kind.Floor != nil }
+// lock writes to a wallet that is only read by a commit that changes others, and leaves its version alone.
+// A read locks nothing, so two such commits could each rest on what the other replaces.
+func lock(writes *bulk, change store.Change) {
+	id := withID(change.ID)
+	if change.Old == nil {
+		writes.insert(change.Key, id)
+		writes.delete(change.Key, id)
+		return
+	}
+	once := bsoncore.BuildDocument(nil, bsoncore.AppendInt64Element(nil, "locks", 1))
+	writes.update(change.Key, id, operator("$inc", once), counts{Matched: 1, Modified: 1})
+}
+
+func withID(id string, more ...byte) []byte {
+	return bsoncore.BuildDocument(nil, bsoncore.AppendStringElement(nil, "_id", id), more)
+}
+
+func expectedVersion(change store.Change) []byte {
+	return bsoncore.AppendInt64Element(nil, "version", change.Expected())
+}
+
+func operator(name string, operands []byte) []byte {
+	return bsoncore.BuildDocument(nil, bsoncore.AppendDocumentElement(nil, name, operands))
+}
 
 // difference returns the update from one document to another. The server does the adding of amounts.
-func difference(before, after bsoncore.Document) bson.Raw {
+func difference(before, after bsoncore.Document) []byte {
 	gone := slices.AppendSeq(make([]bsoncore.Element, 0, 32), fieldsOf(before))
 	var inc, set, unset []byte
 	for field := range fieldsOf(after) {

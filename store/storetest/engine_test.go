@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -20,6 +21,7 @@ func TestEngine(t *testing.T) {
 	suite(t, map[string]func(*testing.T, Database){
 		"records come back as they were written":     onEngine(recordsComeBack),
 		"a commit on a stale version writes nothing": onEngine(staleCommitWritesNothing),
+		"a commit of 20 MB is whole or nothing":      onEngine(largeCommitIsAtomic),
 		"settings are compared and never written":    onEngine(settingsAreCompared),
 		"of racing commits exactly one wins":         onEngine(oneRacingCommitWins),
 		"two commits cannot each miss the other":     onEngine(crossedCommitsConflict),
@@ -89,6 +91,28 @@ func staleCommitWritesNothing(t *testing.T, engine store.Engine) {
 	require.Contains(t, conflict.Moved, keyOf(t, "a"))
 
 	commit(t, engine, append(crowd, replace(current, current), store.Change{Key: keyOf(t, "missing")})...)
+}
+
+func largeCommitIsAtomic(t *testing.T, engine store.Engine) {
+	var changes []store.Change
+	var ids []string
+	for i := range 100 {
+		receipt := &ledger.Receipt{Head: ledger.Head{ID: idOf(t, fmt.Sprint(i)), Version: 1}, Result: strings.Repeat("x", 200_000)}
+		changes, ids = append(changes, store.Change{Key: store.Receipts.Key(receipt.ID), New: receipt}), append(ids, receipt.ID)
+	}
+	requireStored := func(count int) {
+		records, err := engine.Current().Get(t.Context(), store.Receipts.Kind, ids)
+		require.NoError(t, err)
+		require.Equal(t, count, len(records))
+	}
+	last := changes[99]
+	commit(t, engine, last)
+	conflict := requireErrorAs[*store.ConflictError](t, engine.Commit(t.Context(), changes))
+	require.Equal(t, []store.Key{last.Key}, conflict.Moved)
+	requireStored(1)
+
+	commit(t, engine, append(changes[:99], insert(wallet(t, "a", 1, 0)))...)
+	requireStored(100)
 }
 
 func settingsAreCompared(t *testing.T, engine store.Engine) {
