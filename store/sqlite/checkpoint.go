@@ -1,25 +1,45 @@
 package sqlite
 
 import (
-	"context"
+	"os"
+	"sync"
 	"sync/atomic"
 )
 
-// checkpointAfter is how many rows may be written before the log is copied into the database.
-// Rare checkpoints copy a busy page once rather than often.
-const checkpointAfter = 15_000
+const (
+	// checkpointAfter is how many rows may be written before the log is copied into the database.
+	// Rare checkpoints copy a busy page once rather than often.
+	checkpointAfter = 12_000
+	// Each pass copies what was logged during the one before, so after one of fewPages little is left.
+	fewPages  = 2_000
+	maxPasses = 4
+
+	// A checkpoint that fails loses nothing, and the next one makes up for it.
+	checkpoint = "PRAGMA wal_checkpoint(PASSIVE)"
+)
 
 // checkpointer copies the log on a connection of its own, while commits go on. The writer then
 // has only the last few pages to copy before it can start the log again from its beginning.
 type checkpointer struct {
 	db   *statements
+	file func() (*os.File, error)
 	rows int // written since the last checkpoint, or -1 while one runs
 	done atomic.Bool
 }
 
-// wrote is called by the writer after each commit. A checkpoint that fails loses nothing, and the next one makes up for it.
+// keptOpen holds files until the process ends. Closing one would drop the locks that SQLite has on it.
+var keptOpen sync.Map
+
+func newCheckpointer(db *statements, path string) *checkpointer {
+	return &checkpointer{db: db, file: sync.OnceValues(func() (*os.File, error) {
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		keptOpen.Store(file, nil)
+		return file, err
+	})}
+}
+
+// wrote is called by the writer after each commit.
 func (c *checkpointer) wrote(rows int, writer *statements) {
-	const checkpoint = "PRAGMA wal_checkpoint(PASSIVE)"
 	switch {
 	case c.done.Swap(false):
 		_, _ = writer.exec(checkpoint)
@@ -29,9 +49,21 @@ func (c *checkpointer) wrote(rows int, writer *statements) {
 		c.rows += rows
 	default:
 		c.rows = -1
-		go func() {
-			defer c.done.Store(true)
-			_, _ = c.db.db.ExecContext(context.Background(), checkpoint)
-		}()
+		go c.catchUp()
+	}
+}
+
+func (c *checkpointer) catchUp() {
+	defer c.done.Store(true)
+	var busy, logged, copied int
+	for range maxPasses {
+		before := copied
+		if c.db.db.QueryRow(checkpoint).Scan(&busy, &logged, &copied) != nil {
+			return
+		}
+		// SQLite syncs the database only once the whole log is copied, so the writer would wait for all of these pages.
+		if file, err := c.file(); err != nil || file.Sync() != nil || copied-before < fewPages {
+			return
+		}
 	}
 }

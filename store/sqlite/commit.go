@@ -22,10 +22,11 @@ type write struct {
 
 // Commit implements [store.Engine].
 func (e *Engine) Commit(ctx context.Context, changes []store.Change) error {
-	if !slices.ContainsFunc(changes, store.Change.Writes) {
+	written := slices.DeleteFunc(slices.Clone(changes), func(change store.Change) bool { return !change.Writes() })
+	if len(written) == 0 {
 		return conflictOver(compare(e.readers, changes))
 	}
-	writes := encode(changes)
+	writes := encode(written)
 
 	e.writing.Lock()
 	defer e.writing.Unlock()
@@ -43,7 +44,7 @@ func (e *Engine) Commit(ctx context.Context, changes []store.Change) error {
 		_, _ = e.writer.exec("ROLLBACK") // It fails only if SQLite has rolled back by itself.
 		return err
 	}
-	e.log.wrote(len(changes), e.writer)
+	e.log.wrote(len(written), e.writer)
 	return nil
 }
 
@@ -104,9 +105,7 @@ func encode(changes []store.Change) <-chan write {
 	go func() {
 		defer close(writes)
 		for _, change := range changes {
-			if change.Writes() {
-				writes <- writeOf(change)
-			}
+			writes <- writeOf(change)
 		}
 	}()
 	return writes

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
 
 	"dompet/store"
 )
@@ -26,13 +26,16 @@ const (
 		"&_pragma=cache_size(-32000)&_pragma=wal_autocheckpoint(50000)&_pragma=journal_size_limit(134217728)"
 )
 
+// A commit needs its pages on the disk, but not the file's times. Where there is no such call, fsync stays.
+func init() { _, _ = sqlite.Fdatasync(true) }
+
 // Engine implements [store.Engine]. Other processes may use the same file.
 type Engine struct {
 	// SQLite has one writer at a time, so the engine has one connection that writes.
 	writing sync.Mutex
 	writer  *statements
 	readers *statements
-	log     checkpointer
+	log     *checkpointer
 }
 
 // Open opens the database at path, and creates it if need be.
@@ -52,7 +55,7 @@ func Open(ctx context.Context, path string) (*Engine, error) {
 	if err != nil {
 		return nil, errors.Join(err, writer.db.Close())
 	}
-	return &Engine{writer: writer, readers: readers, log: checkpointer{db: readers}}, nil
+	return &Engine{writer: writer, readers: readers, log: newCheckpointer(readers, path)}, nil
 }
 
 // create makes a missing file readable by its owner alone, where SQLite would let everyone read it.
