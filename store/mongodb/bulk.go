@@ -2,6 +2,7 @@ package mongodb
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -19,7 +20,7 @@ const fullBatch = 4 << 20
 // BulkWrite would copy and parse each document again, while every other write waits.
 type bulk struct {
 	database string
-	filtered bool // its updates name versions
+	small    bool // so its updates name versions in their filters
 	batches  []*batch
 	expected counts
 }
@@ -46,10 +47,13 @@ func (b *bulk) insert(key store.Key, document []byte) {
 	b.add("insert", key, bsoncore.AppendDocumentElement(nil, "document", document))
 }
 
-func (b *bulk) update(key store.Key, filter, update []byte, expected counts) {
-	b.add("update", key, bsoncore.AppendDocumentElement(nil, "filter", filter), bsoncore.AppendDocumentElement(nil, "updateMods", update),
-		bsoncore.AppendBooleanElement(nil, "upsert", expected.Upserted > 0))
+func (b *bulk) update(key store.Key, filter, update []byte, expected counts, options ...byte) {
+	b.add("update", key, bsoncore.AppendDocumentElement(nil, "filter", filter), bsoncore.AppendDocumentElement(nil, "updateMods", update), options)
 	b.expected.add(expected)
+}
+
+func (b *bulk) upsert(key store.Key, filter, update []byte) {
+	b.update(key, filter, update, counts{Upserted: 1}, bsoncore.AppendBooleanElement(nil, "upsert", true)...)
 }
 
 func (b *bulk) delete(key store.Key, filter []byte) {
@@ -75,6 +79,7 @@ func (b *bulk) send(ctx context.Context, client *mongo.Client) error {
 	for _, batch := range b.batches {
 		var reply struct {
 			Counts counts `bson:",inline"`
+			Errors int    `bson:"nErrors"`
 			Cursor struct {
 				Failures []failure `bson:"firstBatch"`
 			}
@@ -82,8 +87,10 @@ func (b *bulk) send(ctx context.Context, client *mongo.Client) error {
 		if err := client.Database("admin").RunCommand(ctx, batch.command(b.database)).Decode(&reply); err != nil {
 			return err
 		}
-		if failures := reply.Cursor.Failures; len(failures) > 0 {
+		if failures := reply.Cursor.Failures; len(failures) > 0 && uint(failures[0].Index) < uint(len(batch.keys)) {
 			return b.explain(failures[0], batch.keys[failures[0].Index])
+		} else if reply.Errors > 0 {
+			return fmt.Errorf("MongoDB refused a write without naming it: %v", failures)
 		}
 		done.add(reply.Counts)
 	}
@@ -102,6 +109,7 @@ func (b *batch) command(database string) bson.D {
 		{Key: "bulkWrite", Value: 1},
 		{Key: "ops", Value: bson.RawValue{Type: bson.TypeArray, Value: bsoncore.BuildDocument(nil, b.operations)}},
 		{Key: "nsInfo", Value: collections},
+		{Key: "ordered", Value: true},
 		{Key: "errorsOnly", Value: true},
 	}
 }
@@ -116,9 +124,9 @@ type failure struct {
 func (b *bulk) explain(f failure, key store.Key) error {
 	cause := mongo.WriteError{Index: f.Index, Code: f.Code, Message: f.Message}
 	switch {
-	case f.Code == codeDuplicateKey && b.filtered:
+	case f.Code == codeDuplicateKey && b.small:
 		return errUnexplained // The cause may be an earlier update that matched nothing.
-	case f.Code == codeDuplicateKey, f.Code == codeWriteConflict, f.Code == codeNotAnArray:
+	case f.Code == codeDuplicateKey, f.Code == codeWriteConflict, f.Code == codeBadValue && key.Kind.Shared: // the last from a probe
 		return &store.ConflictError{Moved: []store.Key{key}}
 	case f.Code == codeFailedValidation:
 		return &store.RecordError{Key: key, Err: cause}

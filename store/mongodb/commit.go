@@ -40,14 +40,14 @@ type commit struct {
 // Commit implements [store.Engine]. It tries once: the store retries, within its own bounds.
 func (e *Engine) Commit(ctx context.Context, changes []store.Change) error {
 	c := newCommit(changes)
-	compared, encode := c.compared(), sync.OnceValues(func() (*bulk, error) { return c.encode(e.db.Name()) })
+	compared, encoded := c.compared(), sync.OnceValues(func() (*bulk, error) { return c.encode(e.db.Name()) })
 	if len(compared) > 0 {
-		go encode() //nolint:errcheck // It works while the server compares, and is asked again below.
+		go encoded() //nolint:errcheck // It works while the server compares, and is asked again below.
 	}
 	err := e.transact(ctx, func(ctx context.Context) error {
-		moved := e.reader.compare(ctx, compared)
-		writes, err := encode()
-		if err = cmp.Or(err, moved); err != nil {
+		compareErr := e.reader.compare(ctx, compared)
+		writes, err := encoded()
+		if err = cmp.Or(err, compareErr); err != nil {
 			return err
 		}
 		return writes.send(ctx, e.client)
@@ -102,7 +102,7 @@ func (c commit) encode(database string) (*bulk, error) {
 	for _, change := range c.changes {
 		byKind[change.Kind] = append(byKind[change.Kind], change)
 	}
-	writes := &bulk{database: database, filtered: c.small}
+	writes := &bulk{database: database, small: c.small}
 	for _, kind := range store.Kinds {
 		movesMoney := kind.Floor != nil && slices.ContainsFunc(byKind[kind], store.Change.Writes)
 		for _, change := range byKind[kind] {

@@ -155,7 +155,7 @@ func (e *Engine) Close() error {
 
 // MongoDB's error codes.
 const (
-	codeNotAnArray       = 2
+	codeBadValue         = 2
 	codeNamespaceExists  = 48
 	codeWriteConflict    = 112
 	codeFailedValidation = 121

@@ -90,6 +90,16 @@ func TestTheServerOpensWalletsAndAddsToBalances(t *testing.T) {
 	require.Equal(t, "-25", operand(store.Change{Old: before, New: after}, "$inc", "balance"))
 }
 
+func TestAnUpdateThatChangesNothingErasesNothing(t *testing.T) {
+	engine := open(t, mongotest.URI(t))
+	key, stored := store.Wallets.Key("a"), ledger.Wallet{Head: ledger.Head{ID: "a", Version: 1}, Balance: ledger.Units(100)}
+	require.NoError(t, engine.Commit(t.Context(), []store.Change{{Key: key, New: &stored}}))
+	require.ErrorAs(t, engine.Commit(t.Context(), []store.Change{{Key: key, Old: &stored, New: new(stored)}}), new(*store.RecordError))
+	found, err := store.Wallets.Find(t.Context(), engine.Current(), "a")
+	require.NoError(t, err)
+	require.Equal(t, &stored, found)
+}
+
 // The driver's omitempty drops a pointer to a zero amount, which would turn a limit of zero into no limit.
 func TestNoAmountIsOmittedForBeingZero(t *testing.T) {
 	var walk func(reflect.Type)

@@ -2,6 +2,7 @@ package mongodb
 
 import (
 	"bytes"
+	"errors"
 	"iter"
 	"slices"
 
@@ -22,7 +23,7 @@ func write(writes *bulk, change store.Change, guard guard) error {
 	case err != nil:
 		return err
 	case change.Old == nil && change.Kind.Floor != nil:
-		writes.update(change.Key, withID(change.ID), operator("$setOnInsert", after), counts{Upserted: 1})
+		writes.upsert(change.Key, withID(change.ID), operator("$setOnInsert", after))
 		return nil
 	case change.Old == nil:
 		writes.insert(change.Key, after)
@@ -31,6 +32,9 @@ func write(writes *bulk, change store.Change, guard guard) error {
 	before, err := encode(change.Kind, change.Old)
 	if err != nil {
 		return err
+	}
+	if bytes.Equal(before, after) {
+		return errors.New("its new content is the old") // The server would take an empty update for an empty record.
 	}
 	var condition []byte
 	if guard == byFilter {

@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"fmt"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -14,17 +15,20 @@ const (
 	fewPages  = 2_000
 	maxPasses = 4
 
-	// A checkpoint that fails loses nothing, and the next one makes up for it.
+	// What one checkpoint fails to copy, the next one does.
 	checkpoint = "PRAGMA wal_checkpoint(PASSIVE)"
 )
 
 // checkpointer copies the log on a connection of its own, while commits go on. The writer then
 // has only the last few pages to copy before it can start the log again from its beginning.
 type checkpointer struct {
-	db   *statements
-	file func() (*os.File, error)
-	rows int // written since the last checkpoint, or -1 while one runs
-	done atomic.Bool
+	db      *statements
+	file    func() (*os.File, error)
+	rows    int // written since the last checkpoint, or -1 while one runs
+	running sync.WaitGroup
+	done    atomic.Bool
+	// After a failed sync the log may hold the only copy of some pages, so nothing may restart or remove it.
+	syncFailure atomic.Pointer[error]
 }
 
 // keptOpen holds files until the process ends. Closing one would drop the locks that SQLite has on it.
@@ -49,21 +53,33 @@ func (c *checkpointer) wrote(rows int, writer *statements) {
 		c.rows += rows
 	default:
 		c.rows = -1
-		go c.catchUp()
+		c.running.Go(c.catchUp)
 	}
 }
 
 func (c *checkpointer) catchUp() {
-	defer c.done.Store(true)
 	var busy, logged, copied int
 	for range maxPasses {
 		before := copied
-		if c.db.db.QueryRow(checkpoint).Scan(&busy, &logged, &copied) != nil {
+		file, err := c.file()
+		if err != nil || c.db.db.QueryRow(checkpoint).Scan(&busy, &logged, &copied) != nil {
+			break
+		}
+		// SQLite syncs the database only once the whole log is copied. Without this, the writer would wait for every page.
+		if err := file.Sync(); err != nil {
+			c.syncFailure.Store(new(fmt.Errorf("the disk did not take the database's pages; repair it, then restart dompet: %w", err)))
 			return
 		}
-		// SQLite syncs the database only once the whole log is copied, so the writer would wait for all of these pages.
-		if file, err := c.file(); err != nil || file.Sync() != nil || copied-before < fewPages {
-			return
+		if copied-before < fewPages {
+			break
 		}
 	}
+	c.done.Store(true)
+}
+
+func (c *checkpointer) failure() error {
+	if err := c.syncFailure.Load(); err != nil {
+		return *err
+	}
+	return nil
 }

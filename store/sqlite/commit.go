@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -30,7 +31,7 @@ func (e *Engine) Commit(ctx context.Context, changes []store.Change) error {
 
 	e.writing.Lock()
 	defer e.writing.Unlock()
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), e.log.failure()); err != nil {
 		return err
 	}
 	if _, err := e.writer.exec("BEGIN IMMEDIATE"); err != nil {

@@ -84,8 +84,16 @@ func connect(ctx context.Context, path, settings string, connections int) (*stat
 	return &statements{db: db}, nil
 }
 
-// Close implements [store.Engine].
-func (e *Engine) Close() error { return errors.Join(e.readers.db.Close(), e.writer.db.Close()) }
+// Close implements [store.Engine]. The last connection to close moves the whole log into the database.
+func (e *Engine) Close() error {
+	e.writing.Lock()
+	defer e.writing.Unlock()
+	e.log.running.Wait()
+	if err := e.log.failure(); err != nil {
+		return err
+	}
+	return errors.Join(e.readers.db.Close(), e.writer.db.Close())
+}
 
 // statements is a pool of connections that prepares each statement once.
 type statements struct {
