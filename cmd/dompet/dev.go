@@ -6,14 +6,24 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net"
+	"os"
+	"slices"
 	"time"
+
+	"github.com/alecthomas/kong"
 
 	"dompet/auth"
 	"dompet/wallet"
 )
 
-// prepareDev keeps a gateway that prints admin tokens off the network.
-func (c *serveCommand) prepareDev() error {
+const devStore = "dompet-dev.db"
+
+// prepareDev keeps a gateway that prints admin tokens off the network, and its demo money out of the default store.
+func (c *serveCommand) prepareDev(line *kong.Context) error {
+	_, named := os.LookupEnv("DOMPET_STORE")
+	if !named && !slices.ContainsFunc(line.Path, func(p *kong.Path) bool { return p.Flag != nil && p.Flag.Name == "store" }) {
+		c.Store = devStore
+	}
 	for _, address := range []string{c.Listen, cmp.Or(c.MetricsListen, c.Listen)} {
 		if host, _, _ := net.SplitHostPort(address); host != "localhost" && !net.ParseIP(host).IsLoopback() {
 			return fmt.Errorf("--dev listens only on a loopback address such as 127.0.0.1:8080, not on %q", address)

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/alecthomas/kong"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -47,6 +48,21 @@ func TestDevSeedsNothingBesideRealWallets(t *testing.T) {
 	require.NoError(t, gateway.Serve(t, store, "DOMPET_DEV=true").Client("audit", auth.Read).Do(`{ wallets { nodes { owner } } }`, nil, &data))
 
 	assert.Equal(t, []struct{ Owner string }{{"ayu"}}, data.Wallets.Nodes)
+}
+
+func TestDevLeavesTheDefaultStoreAloneUnlessItIsNamed(t *testing.T) {
+	storeOf := func(args ...string) string {
+		var c commands
+		line, err := kong.Must(&c, grammar...).Parse(append([]string{"serve", "--dev"}, args...))
+		require.NoError(t, err)
+		require.NoError(t, c.Serve.prepareDev(line))
+		return c.Serve.Store
+	}
+	t.Setenv("DOMPET_STORE", "dompet.db")
+	assert.Equal(t, "dompet.db", storeOf())
+	require.NoError(t, os.Unsetenv("DOMPET_STORE"))
+	assert.Equal(t, "dompet.db", storeOf("--store", "dompet.db"))
+	assert.Equal(t, "dompet-dev.db", storeOf())
 }
 
 func TestDevGivesBudiAHoldAndAStandingOrder(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"net"
 	"time"
 
+	"github.com/alecthomas/kong"
 	"golang.org/x/sync/errgroup"
 
 	"dompet/auth"
@@ -22,7 +23,7 @@ import (
 
 type serveCommand struct {
 	storeFlags
-	Dev            bool     `help:"Try Dompet out: listen on loopback only, make up a secret, seed demo wallets and print signed-in links."`
+	Dev            bool     `help:"Try Dompet out: listen on loopback only, make up a secret, seed demo wallets and print signed-in links. The store defaults to dompet-dev.db."`
 	Listen         string   `default:"127.0.0.1:8080" help:"The address of the API and the console."`
 	MetricsListen  string   `placeholder:"ADDRESS" help:"The address of Prometheus's /metrics. Off by default."`
 	AllowedOrigins []string `placeholder:"ORIGIN" help:"Other origins that may call from a browser."`
@@ -36,9 +37,9 @@ type serveCommand struct {
 	JWTRolesClaim string `group:"Identity" placeholder:"PATH" help:"The claim that lists roles in the provider's tokens. By default they have none."`
 }
 
-func (c *serveCommand) Run(ctx context.Context) (err error) {
+func (c *serveCommand) Run(ctx context.Context, line *kong.Context) (err error) {
 	if c.Dev {
-		if err := c.prepareDev(); err != nil {
+		if err := c.prepareDev(line); err != nil {
 			return err
 		}
 	}
