@@ -98,7 +98,7 @@ func TestAKeyMakesOneSchedule(t *testing.T) {
 	})
 }
 
-func TestAnOwnerSchedulesOnlyWhatTheyCouldPayNow(t *testing.T) {
+func TestAnOwnerSchedulesOnlyWhatTheyMayPost(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *site) {
 		budi := s.as("budi", auth.Owner)
 		byID := fmt.Sprintf(`{withdraw: {from: {id: %q}, asset: "USD", amount: "1"}}`, sample.WalletID("sari"))
@@ -201,6 +201,28 @@ func TestSchedulesArePagedNewestFirstUnderEachFilter(t *testing.T) {
 		assert.Equal(t, []string{id[4], id[2], id[1]}, list(s.client, ofSari+", status: ACTIVE"))
 		assert.Equal(t, []string{id[2], id[0]}, list(s.as("budi", auth.Owner), ""))
 		assert.Equal(t, []string{id[0]}, list(s.as("budi", auth.Owner), ofSari+", status: PAUSED"))
+	})
+}
+
+func TestAScheduleIsListedOnceWhileItsStatusChanges(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, s *site) {
+		id := s.schedule(deposit("budi", "1"), daily)
+		done := make(chan struct{})
+		go func() {
+			defer close(done)
+			for range 50 {
+				s.change("pause", id)
+				s.change("resume", id)
+			}
+		}()
+		for {
+			assert.Equal(t, []string{id}, s.do(`{ schedules { nodes { id } } }`).at("nodes").rows("id"))
+			select {
+			case <-done:
+				return
+			default:
+			}
+		}
 	})
 }
 

@@ -82,6 +82,8 @@ type Section struct {
 // Listing is a list of records: some sections, merged in the order of what follows their prefixes.
 type Listing struct {
 	Sections []Section
+	// Shifting says that a record can move from one section to another, so they must be read at one moment.
+	Shifting bool
 	// Since (inclusive) and Until (exclusive) are for keys that go on with a time.
 	Since, Until *ledger.Instant
 	Descending   bool
@@ -93,21 +95,27 @@ func (index *Index) List(parts ...string) Listing {
 }
 
 // Page reads one page of a listing. A cursor holds a key, not a count, so writes cause no gap or repeat.
-func (t Table[T]) Page(ctx context.Context, reader Reader, listing Listing, paging Paging) (Page[*T], error) {
+func (t Table[T]) Page(ctx context.Context, s *Store, listing Listing, paging Paging) (Page[*T], error) {
 	cursors := listing.cursors()
 	after, err := cursors.Position(paging)
 	if err != nil {
 		return Page[*T]{}, err
 	}
 	found := map[string]*T{}
-	for _, section := range listing.Sections {
-		records, err := reader.Scan(ctx, listing.rangeOf(section, after, paging.First+1))
-		if err != nil {
-			return Page[*T]{}, err
+	err = s.read(ctx, listing.Shifting, func(ctx context.Context, reader Reader) error {
+		for _, section := range listing.Sections {
+			records, err := reader.Scan(ctx, listing.rangeOf(section, after, paging.First+1))
+			if err != nil {
+				return err
+			}
+			for _, record := range records {
+				found[strings.TrimPrefix(section.Index.Key(record), section.Prefix)] = t.Of(record)
+			}
 		}
-		for _, record := range records {
-			found[strings.TrimPrefix(section.Index.Key(record), section.Prefix)] = t.Of(record)
-		}
+		return nil
+	})
+	if err != nil {
+		return Page[*T]{}, err
 	}
 	positions := slices.Sorted(maps.Keys(found))
 	if listing.Descending {

@@ -14,11 +14,22 @@ func (s *Store) Get(ctx context.Context, kind *Kind, ids []string) ([]Record, er
 }
 
 // Scan implements [Reader].
-func (s *Store) Scan(ctx context.Context, r Range) ([]Record, error) {
+func (s *Store) Scan(ctx context.Context, r Range) (records []Record, err error) {
+	err = s.read(ctx, false, func(ctx context.Context, reader Reader) (err error) {
+		records, err = reader.Scan(ctx, r)
+		return err
+	})
+	return records, err
+}
+
+// read runs some scans of the current state, if need be at one moment.
+func (s *Store) read(ctx context.Context, atOneMoment bool, scans func(context.Context, Reader) error) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	records, err := s.engine.Current().Scan(ctx, r)
-	return records, Unavailable(err)
+	if atOneMoment {
+		return Unavailable(s.engine.Snapshot(ctx, func(snapshot Reader) error { return scans(ctx, snapshot) }))
+	}
+	return Unavailable(scans(ctx, s.engine.Current()))
 }
 
 // Find returns a record, which must not be changed, or nil if there is none.

@@ -41,7 +41,7 @@ func poll[T any](ctx context.Context, s *Service, table store.Table[T], r store.
 
 // byStatus lists, newest first, an index whose keys go on with a status: the one asked for, or else all.
 func byStatus[S ~string](index *store.Index, common []string, status *S, all ...S) store.Listing {
-	listing := store.Listing{Descending: true}
+	listing := store.Listing{Descending: true, Shifting: status == nil}
 	for _, each := range all {
 		if status == nil || *status == each {
 			listing.Sections = append(listing.Sections, store.Section{Index: index, Prefix: store.Prefix(common...) + store.Prefix(string(each))})
