@@ -90,6 +90,9 @@ test("an admin defines an asset and changes it", async () => {
   const page = await operator();
   await follow(page, "Assets");
   await fill(page, { Code: "stars", Name: "Gold stars" });
+  expect(await page.getByLabel("Decimal places").inputValue()).toBe("");
+  await page.getByLabel("Decimal places").fill("0");
+  page.once("dialog", (dialog) => dialog.accept());
   await button(page, "Save asset").click();
   await shows(region(page, "Defined or in use"), "Gold stars Only services may move it");
 

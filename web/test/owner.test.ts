@@ -85,6 +85,29 @@ test("another tab finishes an unconfirmed payment before it starts a new one", a
   expect(await gateway.balance(payer)).toBe("85000.00");
 });
 
+test("a tab that retries an old payment leaves another tab's unconfirmed one in place", async () => {
+  const { payer, payee, page } = await pair();
+  await dropNextAnswer(page);
+  await fill(page, { To: payee, Amount: "15.000" });
+  await button(page, "Send").click();
+  await button(page, "Try again").waitFor();
+  const other = await page.context().newPage();
+  await other.goto(`${gateway.url}/#token=${gateway.token(payer)}`);
+  await button(other, "Try again").click();
+  await shows(region(other, "Send"), "Sent Rp 15.000");
+  await dropNextAnswer(other);
+  await fill(other, { To: payee, Amount: "2.000" });
+  await button(other, "Send").click();
+  await button(other, "Try again").waitFor();
+
+  await button(page, "Try again").click();
+  await shows(region(page, "Send"), "Sent Rp 15.000");
+  await other.reload();
+
+  await shows(region(other, "Send"), `Not confirmed: Rp 2.000 to ${payee}`);
+  expect(await gateway.balance(payer)).toBe("83000.00");
+});
+
 test("a double click or a double submit pays once, and asking again pays again", async () => {
   const { payer, payee, page } = await pair();
 

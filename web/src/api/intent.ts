@@ -21,7 +21,12 @@ export function intentSlot<Variables>({ subject, mayWrite }: Viewer, form: strin
   const name = JSON.stringify(["dompet.intent", subject, mayWrite, form]);
   return {
     read: () => JSON.parse(localStorage.getItem(name) ?? "null") as Intent<Variables> | null,
-    keep: (intent: Intent<Variables>) => localStorage.setItem(name, JSON.stringify(intent)),
-    clear: () => localStorage.removeItem(name),
+    // Tabs share the slot, so neither of these touches an intent that another tab has put there since.
+    keep(intent: Intent<Variables>) {
+      if (!localStorage.getItem(name)) localStorage.setItem(name, JSON.stringify(intent));
+    },
+    clear(intent: Intent<Variables>) {
+      if (localStorage.getItem(name) === JSON.stringify(intent)) localStorage.removeItem(name);
+    },
   };
 }

@@ -83,6 +83,7 @@ export function Assets({ code }: { code: string }) {
               })}
               summary={(value) => value("code").toUpperCase()}
               button="Save asset"
+              question={edited ? undefined : "Its code and decimal places can never be changed. Define it?"}
               done="Saved"
             >
               <div className="pair">
@@ -100,7 +101,7 @@ export function Assets({ code }: { code: string }) {
                   type="number"
                   min={0}
                   max={18}
-                  defaultValue={edited?.scale ?? 0}
+                  defaultValue={edited?.scale}
                   required
                 />
               </div>

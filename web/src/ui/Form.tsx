@@ -71,7 +71,7 @@ export function Form<Payload extends { error: Refusal | null }, Variables extend
       if (slot) setUnanswered(intent);
       return setProblem({ text: explainFailure(error) });
     }
-    forget();
+    forget(intent);
     if (data.result.error) return showRefusal(form, data.result.error);
     if (props.done) setSuccess(`${props.done} ${intent.summary}`);
     if (slot) setRound(round + 1); // Empties the fields, so that another click cannot become another payment.
@@ -89,8 +89,8 @@ export function Form<Payload extends { error: Refusal | null }, Variables extend
     setProblem({ text: explainRefusal(refusal, props.asset), field });
   }
 
-  function forget() {
-    slot?.clear();
+  function forget(intent: Intent<Variables>) {
+    slot?.clear(intent);
     setUnanswered(null);
     setProblem(null);
   }
@@ -119,7 +119,7 @@ export function Form<Payload extends { error: Refusal | null }, Variables extend
         {unanswered ? "Try again" : props.button}
       </button>
       {unanswered && (
-        <button type="button" disabled={busy} onClick={() => confirm(FORGET_WARNING) && forget()}>
+        <button type="button" disabled={busy} onClick={() => confirm(FORGET_WARNING) && forget(unanswered)}>
           Forget it
         </button>
       )}
