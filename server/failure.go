@@ -56,7 +56,9 @@ func unavailable(cause string) *failure {
 // internal logs err, and tells the caller only where to find it.
 func internal(ctx context.Context, ticket *ticket, err error) *failure {
 	slog.ErrorContext(ctx, "request failed", "request_id", ticket.id, "error", err)
-	return fail(http.StatusInternalServerError, codeInternal, "internal error in request %s", ticket.id)
+	f := fail(http.StatusInternalServerError, codeInternal, "internal error")
+	f.errors[0].Extensions["requestId"] = ticket.id
+	return f
 }
 
 func rateLimited(cause string, wait time.Duration) *failure {

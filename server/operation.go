@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"log/slog"
 	"runtime/debug"
 	"sync/atomic"
 	"time"
@@ -203,12 +202,9 @@ func (o *operation) present(ctx context.Context, err error) *gqlerror.Error {
 	if ctx.Err() != nil {
 		return &gqlerror.Error{Path: shown.Path, Message: "the request ran out of time", Extensions: map[string]any{"code": codeUnavailable}}
 	}
-	slog.ErrorContext(ctx, "request failed", "request_id", o.ticket.id, "error", err)
-	return &gqlerror.Error{
-		Path:       shown.Path,
-		Message:    "internal error",
-		Extensions: map[string]any{"code": codeInternal, "requestId": o.ticket.id},
-	}
+	hidden := internal(ctx, o.ticket, err).errors[0]
+	hidden.Path = shown.Path
+	return hidden
 }
 
 func panicError(_ context.Context, value any) error {
