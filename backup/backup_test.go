@@ -156,7 +156,7 @@ func TestARestoredStoreDoesNotRepeatWhatMayBeSentOnlyOnce(t *testing.T) {
 	parked, err := book.Deliveries(t.Context(), endpoints[ledger.AtMostOnce], new(ledger.DeliveryUncertain), store.Paging{First: 1})
 	require.NoError(t, err)
 	require.Len(t, parked.Items, 1)
-	_, err = book.Redeliver(t.Context(), sample.Admin, parked.Items[0].ID)
+	_, err = book.Redeliver(t.Context(), sample.Admin, parked.Items[0].ID, nil)
 	require.NoError(t, err)
 	assert.Len(t, claim(ledger.AtMostOnce), 1)
 }

@@ -20,7 +20,7 @@ func answer(err error) (model.Refusal, error) {
 	return nil, err
 }
 
-// PresentError is the one place where an error gets its extensions.code.
+// PresentError gives a resolver's error its extensions.code.
 // What it does not know becomes INTERNAL, with no detail.
 func PresentError(ctx context.Context, err error) *gqlerror.Error {
 	located := graphql.DefaultErrorPresenter(ctx, err)

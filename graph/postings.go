@@ -35,36 +35,34 @@ func (m mutation) Post(ctx context.Context, in generated.PostInput) (*generated.
 }
 
 func (m mutation) post(ctx context.Context, key string, retryRefused bool, note ledger.Note, moves ...ledger.Move) (*generated.TransactionPayload, error) {
-	payloads, err := m.postAll(ctx, wallet.PostRequest{Key: key, RetryRefused: retryRefused, Moves: moves, Note: note})
-	if err != nil {
+	posted, err := m.service.Post(ctx, auth.CallerOf(ctx), wallet.PostRequest{Key: key, RetryRefused: retryRefused, Moves: moves, Note: note})
+	if err != nil && posted.Refusal == nil {
 		return nil, err
 	}
-	return payloads[0], nil
+	return transactionPayload(m.batch(ctx), posted), nil
 }
 
 func (m mutation) PostMany(ctx context.Context, inputs []*generated.PostInput) ([]*generated.TransactionPayload, error) {
-	return m.postAll(ctx, model.All(inputs, func(in *generated.PostInput) wallet.PostRequest {
+	answers, err := m.service.PostMany(ctx, auth.CallerOf(ctx), model.All(inputs, func(in *generated.PostInput) wallet.PostRequest {
 		return wallet.PostRequest{
 			Key: in.IdempotencyKey, RetryRefused: in.RetryRefused,
 			Moves: moves(in.Legs), Note: note(in.Memo, in.Reference, in.Metadata),
 		}
-	})...)
-}
-
-func (m mutation) postAll(ctx context.Context, requests ...wallet.PostRequest) ([]*generated.TransactionPayload, error) {
-	answers, err := m.service.PostMany(ctx, auth.CallerOf(ctx), requests)
+	}))
 	if err != nil {
 		return nil, err
 	}
 	batch := m.batch(ctx)
-	return model.All(answers, func(posted wallet.Posted) *generated.TransactionPayload {
-		return &generated.TransactionPayload{
-			Transaction: batch.Transaction(posted.Transaction),
-			Wallets:     model.All(posted.Wallets, batch.Wallet),
-			Replayed:    posted.Replayed,
-			Error:       model.NewRefusal(posted.Refusal),
-		}
-	}), nil
+	return model.All(answers, func(posted wallet.Posted) *generated.TransactionPayload { return transactionPayload(batch, posted) }), nil
+}
+
+func transactionPayload(batch *model.Batch, posted wallet.Posted) *generated.TransactionPayload {
+	return &generated.TransactionPayload{
+		Transaction: batch.Transaction(posted.Transaction),
+		Wallets:     model.All(posted.Wallets, batch.Wallet),
+		Replayed:    posted.Replayed,
+		Error:       model.NewRefusal(posted.Refusal),
+	}
 }
 
 func (q query) Check(ctx context.Context, legs []*generated.LegInput) (model.Refusal, error) {

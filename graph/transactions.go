@@ -25,7 +25,7 @@ func (q query) Outcome(ctx context.Context, idempotencyKey string, owner *string
 	}
 	result, err := q.Node(ctx, outcome.Result)
 	if result == nil && outcome.Refusal == nil {
-		return nil, err // The key made a webhook endpoint, which is deleted or not for this caller to see.
+		return nil, err // The key was for a webhook endpoint or delivery, which is deleted or not for this caller to see.
 	}
 	return &generated.Outcome{Result: result, Error: model.NewRefusal(outcome.Refusal)}, err
 }

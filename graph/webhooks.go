@@ -32,7 +32,7 @@ func (m mutation) CreateWebhookEndpoint(ctx context.Context, in generated.Create
 
 func (m mutation) UpdateWebhookEndpoint(ctx context.Context, in generated.UpdateWebhookEndpointInput) (*generated.WebhookEndpointPayload, error) {
 	hooked, err := m.service.UpdateEndpoint(ctx, auth.CallerOf(ctx), in.ID,
-		wallet.EndpointChange{URL: in.URL, Events: in.Events, Enabled: in.Enabled, RotateSecret: in.RotateSecret})
+		wallet.EndpointChange{Key: in.IdempotencyKey, URL: in.URL, Events: in.Events, Enabled: in.Enabled, RotateSecret: in.RotateSecret})
 	return m.endpointPayload(ctx, hooked, err)
 }
 
@@ -50,8 +50,8 @@ func (m mutation) endpointPayload(ctx context.Context, hooked wallet.Hooked, err
 	return payload, err
 }
 
-func (m mutation) Redeliver(ctx context.Context, id string) (*generated.DeliveryPayload, error) {
-	delivery, err := m.service.Redeliver(ctx, auth.CallerOf(ctx), id)
+func (m mutation) Redeliver(ctx context.Context, id string, idempotencyKey *string) (*generated.DeliveryPayload, error) {
+	delivery, err := m.service.Redeliver(ctx, auth.CallerOf(ctx), id, idempotencyKey)
 	refusal, err := answer(err)
 	return &generated.DeliveryPayload{Delivery: model.NewDelivery(delivery), Error: refusal}, err
 }

@@ -3,6 +3,7 @@ package jobs_test
 import (
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -130,6 +131,44 @@ func TestAReplayShowsTheSecretOnlyToItsFirstSender(t *testing.T) {
 		assert.Equal(t, id, create(s.client))
 		s.deleteEndpoint(id)
 		assert.Equal(t, "NOT_FOUND", create(s.client))
+	})
+}
+
+func TestARotationUnderOneKeyHappensOnce(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, s *site) {
+		const rotate = `rotateSecret: true, idempotencyKey: "spring"`
+		r := s.receive(posted, always(200))
+		var secrets [2]string
+		var racers sync.WaitGroup
+		for i, gateway := range []*site{s, s.twin()} {
+			racers.Go(func() { secrets[i] = gateway.updateEndpoint(r.id, rotate).text("secret") })
+		}
+		racers.Wait()
+		assert.Equal(t, secrets[0], secrets[1])
+		assert.Equal(t, r.id, s.as("colleague", auth.Admin).updateEndpoint(r.id, rotate).text("endpoint.id", "secret"))
+		assert.Equal(t, "IDEMPOTENCY_KEY_REUSED", s.updateEndpoint(r.id, rotate+", enabled: false").text("error.code"))
+
+		s.startJobs()
+		s.deposit("budi", "1")
+		s.awaitDelivery(r, "DELIVERED 1")
+		assert.True(t, r.got()[0].signedBy(secrets[0]))
+		assert.True(t, r.got()[0].signedBy(r.secret), "the secret that the receiver holds still signs")
+	})
+}
+
+func TestARedeliveryUnderOneKeyIsSentOnce(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, s *site) {
+		r := s.receive(postedOnce, always(200))
+		s.startJobs()
+		s.deposit("budi", "1")
+		id := s.awaitDelivery(r, "DELIVERED 1")
+		redeliver := func() string {
+			return s.do(`mutation { redeliver(id: %q, idempotencyKey: "again") { delivery { status } } }`, id).text("delivery.status")
+		}
+		assert.Equal(t, "PENDING", redeliver())
+		s.awaitDelivery(r, "DELIVERED 2")
+		assert.Equal(t, "DELIVERED", redeliver())
+		assert.Len(t, r.got(), 2)
 	})
 }
 

@@ -11,7 +11,7 @@ type Posting struct {
 	Schedule string
 	// Sender is the owner who asks with their own token, or empty for a service.
 	Sender string
-	// Trial says that nothing will be stored, so other owners' limits must not be tested.
+	// Trial says that nothing will be stored, so other owners' maximum balances must not be tested.
 	Trial bool
 }
 

@@ -44,16 +44,16 @@ type Webhooks struct {
 
 // Endpoint is a URL that wants to hear of some events.
 type Endpoint struct {
-	ID      string       `json:"id"`
-	URL     string       `json:"url"`
-	Events  []EventType  `json:"events"`
-	Mode    DeliveryMode `json:"mode"`
-	Enabled bool         `json:"enabled"`
-	// Creator is the subject of the token that made it.
-	Creator   string  `json:"creator"`
-	CreatedAt Instant `json:"createdAt"`
+	ID        string       `json:"id"`
+	URL       string       `json:"url"`
+	Events    []EventType  `json:"events"`
+	Mode      DeliveryMode `json:"mode"`
+	Enabled   bool         `json:"enabled"`
+	CreatedAt Instant      `json:"createdAt"`
 
-	Secret    string  `json:"secret"`
+	Secret string `json:"secret"`
+	// IssuedTo stands for the subject and the idempotency key that asked for Secret.
+	IssuedTo  Digest  `json:"issuedTo"`
 	OldSecret string  `json:"oldSecret,omitempty"`
 	RotatedAt Instant `json:"rotatedAt,omitempty"`
 }
@@ -119,8 +119,8 @@ func (e *Endpoint) Fingerprint() Digest {
 }
 
 // Rotate replaces the secret.
-func (e *Endpoint) Rotate(secret string, now Instant) {
-	e.Secret, e.OldSecret, e.RotatedAt = secret, e.Secret, now
+func (e *Endpoint) Rotate(secret string, to Digest, now Instant) {
+	e.Secret, e.IssuedTo, e.OldSecret, e.RotatedAt = secret, to, e.Secret, now
 }
 
 // SecretsAt returns the secrets that sign at now.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"sync/atomic"
+	"time"
 
 	"dompet/ledger"
 )
@@ -23,7 +24,17 @@ type Answer struct {
 	Replayed bool
 }
 
-var serial atomic.Int64
+var lastSerial atomic.Int64
+
+// nextSerial rises with the clock. A count would tell owners, through their cursors, how busy the gateway is.
+func nextSerial() int64 {
+	for {
+		last := lastSerial.Load()
+		if next := max(last+1, time.Now().UnixMicro()); lastSerial.CompareAndSwap(last, next) {
+			return next
+		}
+	}
+}
 
 // Once calls act, which fills in the receipt, unless the key has an answer already.
 // A refusal is remembered too, so that a delayed duplicate cannot pay after its sender was told no.
@@ -37,7 +48,7 @@ func (tx *Tx) Once(intent Intent, act func(*ledger.Receipt) error) (Answer, erro
 		return Answer{Receipt: receipt, Replayed: true}, nil
 	}
 
-	blank := ledger.Receipt{Head: ledger.Head{ID: intent.ReceiptID}, Request: intent.Request, Serial: serial.Add(1)}
+	blank := ledger.Receipt{Head: ledger.Head{ID: intent.ReceiptID}, Request: intent.Request, Serial: nextSerial()}
 	receipt := blank
 	if err := tx.Try(func() error { return act(&receipt) }); err != nil {
 		receipt = blank

@@ -146,4 +146,4 @@ var (
 )
 
 // sortable gives a serial a fixed width, so that its text sorts as its number does.
-func sortable(serial int64) string { return fmt.Sprintf("%010x", serial) }
+func sortable(serial int64) string { return fmt.Sprintf("%014x", serial) }

@@ -70,7 +70,7 @@ func Open(ctx context.Context, engine Engine, options Options) (*Store, error) {
 	return s, nil
 }
 
-// Engine gives audits and backups direct access to the database.
+// Engine gives direct access to the database, past the shared reads.
 func (s *Store) Engine() Engine { return s.engine }
 
 // Now reads the store's clock.

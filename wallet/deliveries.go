@@ -53,19 +53,37 @@ func (s *Service) FindDelivery(ctx context.Context, caller auth.Caller, id strin
 	return found[id], nil
 }
 
-// Redeliver has a delivery sent again, under the same id.
-func (s *Service) Redeliver(ctx context.Context, caller auth.Caller, id string) (*ledger.Delivery, error) {
-	if err := cmp.Or(needWebhooks(caller), ledger.Invalid("id", ledger.CheckID(id))); err != nil {
+// Redeliver has a delivery sent again, under the same id: once for an idempotency key, if there is one.
+func (s *Service) Redeliver(ctx context.Context, caller auth.Caller, id string, optionalKey *string) (*ledger.Delivery, error) {
+	key := keyOrNew(optionalKey)
+	if err := cmp.Or(checkWebhookChange(caller, id), checkKey(key)); err != nil {
 		return nil, s.refused(caller, err)
 	}
-	return change(ctx, s, caller, func(b book) (ledger.Delivery, error) {
-		delivery, _ := store.Deliveries.Get(b.Tx, id)
-		if _, err := b.webhooks().Find(delivery.Endpoint); err != nil {
-			return delivery, ledger.Refuse(ledger.CodeNotFound, "there is no delivery %s", id)
+	intent := store.Intent{ReceiptID: originOf(caller, key).ReceiptID(), Request: ledger.DigestOf("redeliver", id)}
+	var delivery ledger.Delivery
+	var pruned error
+	_, err := s.once(ctx, caller, intent, decision{keys: []store.Key{store.Deliveries.Key(id)}}, func(b book, receipt *ledger.Receipt) error {
+		again, err := b.delivery(id)
+		if err != nil {
+			return err
 		}
-		delivery.Redeliver(b.Now())
-		return store.Deliveries.Put(b.Tx, delivery), nil
-	}, store.Deliveries.Key(id))
+		again.Redeliver(b.Now())
+		receipt.Result = store.Deliveries.Put(b.Tx, again).ID
+		return nil
+	}, func(b book) { delivery, pruned = b.delivery(id) })
+	if err != nil || pruned != nil {
+		return nil, cmp.Or(err, pruned)
+	}
+	return &delivery, nil
+}
+
+// delivery finds one whose endpoint still exists, or refuses.
+func (b book) delivery(id string) (ledger.Delivery, error) {
+	delivery, _ := store.Deliveries.Get(b.Tx, id)
+	if _, err := b.webhooks().Find(delivery.Endpoint); err != nil {
+		return delivery, ledger.Refuse(ledger.CodeNotFound, "there is no delivery %s", id)
+	}
+	return delivery, nil
 }
 
 // PruneDeliveries deletes the deliveries that finished long ago, and those of deleted endpoints.

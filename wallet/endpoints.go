@@ -5,6 +5,8 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/base64"
+	"encoding/json"
+	"slices"
 
 	"dompet/auth"
 	"dompet/ledger"
@@ -19,6 +21,8 @@ type Hooked struct {
 
 // EndpointChange changes an endpoint. What is nil stays as it is.
 type EndpointChange struct {
+	// Key is an idempotency key. A rotation needs one to be safe to send again.
+	Key          *string
 	URL          *string
 	Events       []ledger.EventType
 	Enabled      *bool
@@ -26,6 +30,13 @@ type EndpointChange struct {
 }
 
 func needWebhooks(caller auth.Caller) error { return need(caller, auth.Admin, "managing webhooks") }
+
+func checkWebhookChange(caller auth.Caller, id string) error {
+	return cmp.Or(needWebhooks(caller), ledger.Invalid("id", ledger.CheckID(id)))
+}
+
+// keyOrNew makes a request with no idempotency key one that is never a repeat.
+func keyOrNew(key *string) string { return *cmp.Or(key, new(rand.Text())) }
 
 func (b book) webhooks() ledger.Webhooks {
 	webhooks, _ := store.Webhooks.Get(b.Tx, ledger.WebhooksID)
@@ -38,70 +49,80 @@ func (s *Service) CreateEndpoint(ctx context.Context, caller auth.Caller, key st
 		return Hooked{}, s.refused(caller, err)
 	}
 	intent := store.Intent{ReceiptID: originOf(caller, key).ReceiptID(), Request: e.Fingerprint()}
-	e.ID, e.Enabled, e.Creator, e.Secret = ledger.EndpointPrefix+intent.ReceiptID, true, caller.Subject, newSecret()
-
-	var created ledger.Endpoint
-	var deleted error
-	_, err := s.once(ctx, caller, intent, decision{}, func(b book, receipt *ledger.Receipt) error {
+	e.ID, e.Enabled, e.Secret, e.IssuedTo = ledger.EndpointPrefix+intent.ReceiptID, true, newSecret(), askerOf(caller, intent)
+	return s.issue(ctx, caller, intent, e.ID, func(b book) error {
 		if len(b.webhooks().Endpoints) >= ledger.MaxEndpoints {
 			return ledger.Refuse(ledger.CodeLimitExceeded, "there can be at most %d webhook endpoints", ledger.MaxEndpoints)
 		}
-		receipt.Result, e.CreatedAt = e.ID, b.Now()
+		e.CreatedAt = b.Now()
 		store.Webhooks.Put(b.Tx, b.webhooks().With(e))
 		return nil
-	}, func(b book) { created, deleted = b.webhooks().Find(e.ID) })
-	if err != nil || deleted != nil {
-		return Hooked{}, cmp.Or(err, deleted)
-	}
-	// A replay is for its sender's lost answer. It is no way to read a secret that another was given.
-	if created.Creator != caller.Subject || created.RotatedAt != 0 {
-		return Hooked{Endpoint: viewEndpoint(created)}, nil
-	}
-	return Hooked{viewEndpoint(created), created.Secret}, nil
+	})
 }
 
 // UpdateEndpoint changes an endpoint, for the deliveries that already wait too.
 func (s *Service) UpdateEndpoint(ctx context.Context, caller auth.Caller, id string, c EndpointChange) (Hooked, error) {
-	var secret string
-	if c.RotateSecret {
-		secret = newSecret()
+	key := keyOrNew(c.Key)
+	if err := cmp.Or(checkWebhookChange(caller, id), checkKey(key)); err != nil {
+		return Hooked{}, s.refused(caller, err)
 	}
-	endpoint, err := s.changeEndpoint(ctx, caller, id, func(b book, e *ledger.Endpoint) error {
+	intent, secret := store.Intent{ReceiptID: originOf(caller, key).ReceiptID(), Request: c.fingerprint(id)}, newSecret()
+	return s.issue(ctx, caller, intent, id, func(b book) error {
+		e, err := b.webhooks().Find(id)
+		if err != nil {
+			return err
+		}
 		e.URL, e.Enabled = *cmp.Or(c.URL, &e.URL), *cmp.Or(c.Enabled, &e.Enabled)
 		if c.Events != nil {
 			e.Events = c.Events
 		}
 		if c.RotateSecret {
-			e.Rotate(secret, b.Now())
+			e.Rotate(secret, askerOf(caller, intent), b.Now())
 		}
 		if err := e.Resolve(); err != nil {
 			return err
 		}
-		store.Webhooks.Put(b.Tx, b.webhooks().With(*e))
+		store.Webhooks.Put(b.Tx, b.webhooks().With(e))
 		return nil
 	})
-	if err != nil {
-		return Hooked{}, err
+}
+
+func (c EndpointChange) fingerprint(id string) ledger.Digest {
+	meaning, _ := json.Marshal([]any{id, c.URL, slices.Compact(slices.Sorted(slices.Values(c.Events))), c.Enabled, c.RotateSecret})
+	return ledger.DigestOf("endpoint change", string(meaning))
+}
+
+// issue makes or changes an endpoint once, and returns it as it now is. A replay is
+// for its sender's lost answer: it is no way to read a secret that another was given.
+func (s *Service) issue(ctx context.Context, caller auth.Caller, intent store.Intent, id string, act func(book) error) (Hooked, error) {
+	var endpoint ledger.Endpoint
+	var deleted error
+	_, err := s.once(ctx, caller, intent, decision{}, func(b book, receipt *ledger.Receipt) error {
+		receipt.Result = id
+		return act(b)
+	}, func(b book) { endpoint, deleted = b.webhooks().Find(id) })
+	switch {
+	case err != nil || deleted != nil:
+		return Hooked{}, cmp.Or(err, deleted)
+	case endpoint.IssuedTo != askerOf(caller, intent):
+		return Hooked{Endpoint: viewEndpoint(endpoint)}, nil
 	}
-	return Hooked{endpoint, secret}, nil
+	return Hooked{viewEndpoint(endpoint), endpoint.Secret}, nil
+}
+
+func askerOf(caller auth.Caller, intent store.Intent) ledger.Digest {
+	return ledger.DigestOf("asker", caller.Subject, intent.ReceiptID)
 }
 
 // DeleteEndpoint removes an endpoint. Its deliveries vanish with it, and are pruned later.
 func (s *Service) DeleteEndpoint(ctx context.Context, caller auth.Caller, id string) (*ledger.Endpoint, error) {
-	return s.changeEndpoint(ctx, caller, id, func(b book, _ *ledger.Endpoint) error {
-		store.Webhooks.Put(b.Tx, b.webhooks().Without(id))
-		return nil
-	})
-}
-
-func (s *Service) changeEndpoint(ctx context.Context, caller auth.Caller, id string, act func(book, *ledger.Endpoint) error) (*ledger.Endpoint, error) {
-	if err := cmp.Or(needWebhooks(caller), ledger.Invalid("id", ledger.CheckID(id))); err != nil {
+	if err := checkWebhookChange(caller, id); err != nil {
 		return nil, s.refused(caller, err)
 	}
 	return change(ctx, s, caller, func(b book) (ledger.Endpoint, error) {
 		endpoint, err := b.webhooks().Find(id)
 		if err == nil {
-			err = act(b, &endpoint)
+			store.Webhooks.Put(b.Tx, b.webhooks().Without(id))
 		}
 		return *viewEndpoint(endpoint), err
 	})

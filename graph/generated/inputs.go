@@ -274,6 +274,8 @@ type UpdateWebhookEndpointInput struct {
 	Enabled *bool `json:"enabled,omitempty"`
 	// Issue a new secret. The old one also signs for 24 more hours.
 	RotateSecret bool `json:"rotateSecret"`
+	// Makes a rotation safe to send again: without it, a repeat rotates twice and retires the secret in use.
+	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
 }
 
 // Whom the request's token stands for.

@@ -520,7 +520,7 @@ type Outcome {
 extend type Query {
   "Null while nothing is committed under that key. The read role searches the services' keys, or with ` + "`" + `owner` + "`" + ` that owner's."
   outcome(idempotencyKey: String!, owner: String): Outcome
-  "Why these legs would be refused right now, or null. Changes nothing, and tests no limit that the caller may not read."
+  "Why these legs would be refused right now, or null. Changes nothing, and does not test another owner's maximum balance."
   check(legs: [LegInput!]!): Refusal
 }
 
@@ -1131,6 +1131,8 @@ input UpdateWebhookEndpointInput {
   enabled: Boolean
   "Issue a new secret. The old one also signs for 24 more hours."
   rotateSecret: Boolean! = false
+  "Makes a rotation safe to send again: without it, a repeat rotates twice and retires the secret in use."
+  idempotencyKey: String
 }
 
 type WebhookEndpointPayload {
@@ -1157,7 +1159,11 @@ extend type Mutation {
   "Drops its deliveries too, sent or not."
   deleteWebhookEndpoint(id: ID!): WebhookEndpointPayload!
   "Sends a delivery again under the same ` + "`" + `webhook-id` + "`" + `, unless it is being sent right now."
-  redeliver(id: ID!): DeliveryPayload!
+  redeliver(
+    id: ID!
+    "Makes the request safe to send again: without it, a repeat can deliver once more."
+    idempotencyKey: String
+  ): DeliveryPayload!
 }
 `, BuiltIn: false},
 }

@@ -88,8 +88,8 @@ const UpdateEndpointMutation = graphql(
 
 const RedeliverMutation = graphql(
   `
-    mutation Redeliver($id: ID!) {
-      result: redeliver(id: $id) {
+    mutation Redeliver($id: ID!, $idempotencyKey: String!) {
+      result: redeliver(id: $id, idempotencyKey: $idempotencyKey) {
         error {
           ...RefusalFields
         }
@@ -159,7 +159,12 @@ function Endpoint({ endpoint: { id, url, events, mode, enabled } }: { endpoint: 
                       value={<Badge status={status} />}
                     >
                       {status !== "PENDING" && (
-                        <Form mutation={RedeliverMutation} variables={() => ({ id })} button="Redeliver" />
+                        <Form
+                          intent={`redeliver ${id}`}
+                          mutation={RedeliverMutation}
+                          variables={(_, idempotencyKey) => ({ id, idempotencyKey })}
+                          button="Redeliver"
+                        />
                       )}
                       <details>
                         <summary className="button">Body</summary>
