@@ -66,7 +66,11 @@ test.each([
 });
 
 async function runTab(page, name) {
+  // The editor loads late, and then shows the first tab's text whichever tab is chosen.
+  const editor = region(page, "Query Editor");
+  await shows(editor, "viewer");
   await page.getByRole("tab", { name }).click();
+  await shows(editor, name);
   // GraphiQL learns which operation a tab holds a moment after it shows it.
   await expect.poll(() => page.evaluate("localStorage['graphiql:tabState']")).toBeDefined();
   await page.waitForFunction((name) => {
