@@ -10,7 +10,7 @@ RUN go mod download
 COPY . .
 COPY --from=console /src/web/static/build web/static/build
 ARG VERSION=dev
-RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o /dompet ./cmd/dompet && mkdir /data
+RUN CGO_ENABLED=0 go build -trimpath -pgo=cmd/dompet/cpu.pgo -ldflags "-s -w -X main.version=$VERSION" -o /dompet ./cmd/dompet && mkdir /data
 
 FROM gcr.io/distroless/static-debian12:nonroot
 COPY --from=gateway /dompet /usr/local/bin/dompet

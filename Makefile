@@ -8,7 +8,9 @@ export PATH    := $(PATH):$(CURDIR)/.tools/mongodb/bin:$(CURDIR)/.tools/golangci
 # A cache that checkouts share gives one the findings of another, under paths that match no exclusion.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 
-BUILD := go build -ldflags '-s -w -X main.version=$(VERSION)'
+# The compiler optimises what this profile shows to be hot. PGO=off builds sooner.
+PGO   ?= cmd/dompet/cpu.pgo
+BUILD := go build -pgo=$(PGO) -ldflags '-s -w -X main.version=$(VERSION)'
 # The race detector needs a C compiler.
 RACE   = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 # Put before a command, this runs it beside a throwaway MongoDB, or says that there is none.
@@ -22,7 +24,7 @@ CONSOLE      := web/static/build/index.html
 # Says what was left out, which only CI treats as a failure.
 skip = echo 'SKIPPED: $(1).'; test "$$CI" != true
 
-.PHONY: help run run-mongodb build web test test-go test-web test-clients test-packages generate lint lint-go lint-web bench chaos install dist
+.PHONY: help run run-mongodb build web test test-go test-web test-clients test-packages generate lint lint-go lint-web bench profile chaos install dist
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -80,6 +82,9 @@ lint-go:
 bench: build ## Measure bin/dompet on both engines; ARGS=-h lists the choices
 	@scripts/need mongod mongodb || true
 	DOMPET_TEST_BINARY='$(CURDIR)/bin/dompet' go run ./bench $(ARGS)
+
+profile: ## Record the CPU profile that guides the build
+	$(MAKE) bench PGO=off ARGS='uniform hot single read bulk webhooks -d 5s --profile cmd/dompet/cpu.pgo'
 
 chaos: build ## Break gateways and databases under load, for about six minutes; ARGS='-run /sqlite -seed 7' narrows it
 	@scripts/need mongod mongodb

@@ -14,6 +14,7 @@ require (
 	github.com/bojanz/currency v1.5.1
 	github.com/coder/websocket v1.8.17
 	github.com/golang-jwt/jwt/v5 v5.3.1
+	github.com/google/pprof v0.0.0-20261016150608-1facf8f91b50
 	github.com/google/uuid v1.6.0
 	github.com/hashicorp/golang-lru/v2 v2.0.7
 	github.com/mattn/go-isatty v0.0.24

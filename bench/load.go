@@ -72,6 +72,10 @@ func (r *rig) measure(ctx context.Context, l load) (result, error) {
 		})
 	}
 	time.Sleep(time.Until(from))
+	var unprofiled error
+	if r.Profile != "" {
+		clients.Go(func() { unprofiled = r.profiler.take(r.Duration) })
+	}
 	used, err := r.watch(ctx, until)
 	clients.Wait()
 
@@ -83,7 +87,7 @@ func (r *rig) measure(ctx context.Context, l load) (result, error) {
 		res.p50, res.p99 = latencies[len(latencies)/2], latencies[len(latencies)*99/100]
 		res.gatewayCPU, res.mongodCPU = used.gatewayCPU/time.Duration(operations), used.mongodCPU/time.Duration(operations)
 	}
-	return res, err
+	return res, cmp.Or(err, unprofiled)
 }
 
 // measureAs measures a load and reports it.

@@ -27,6 +27,7 @@ type options struct {
 	Cold         bool           `help:"Start with an empty wallet cache. By default each wallet first gets a deposit."`
 	Scale        float64        `default:"1" help:"Multiplies the sizes in the list above."`
 	Only         *regexp.Regexp `default:"." placeholder:"REGEXP" help:"The rows of width to run."`
+	Profile      string         `placeholder:"FILE" help:"Write the gateway's CPU profile, over all loads."`
 	Set          []string       `sep:"none" placeholder:"NAME=VALUE" help:"An environment variable for the gateway, such as GOGC=200."`
 }
 
@@ -58,6 +59,7 @@ type bench struct {
 
 	engine, scenario string
 	out              io.Writer
+	profiler         *profiler
 	failed           int // requests, over all its loads
 }
 
@@ -92,9 +94,10 @@ func run(ctx context.Context, o options, out io.Writer) error {
 		return errors.New("a transfer needs at least 2 wallets")
 	}
 	var failures []error
+	var profiler profiler
 	for _, s := range chosen {
 		for _, engine := range o.Engine {
-			b := &bench{options: o, engine: engine, scenario: s.name, out: out}
+			b := &bench{options: o, engine: engine, scenario: s.name, out: out, profiler: &profiler}
 			err := s.run(ctx, b)
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
@@ -106,6 +109,9 @@ func run(ctx context.Context, o options, out io.Writer) error {
 				failures = append(failures, fmt.Errorf("%s on %s: %w", s.name, engine, err))
 			}
 		}
+	}
+	if o.Profile != "" {
+		failures = append(failures, profiler.save(o.Profile))
 	}
 	return errors.Join(failures...)
 }

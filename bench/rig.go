@@ -11,6 +11,7 @@ import (
 
 	"dompet/auth"
 	"dompet/internal/gateway"
+	"dompet/internal/process"
 )
 
 // rig is a store of funded wallets and the gateways that serve it.
@@ -64,8 +65,15 @@ func (r *rig) warm(ctx context.Context) error {
 	return r.postAll(ctx, min(r.Wallets, most), func(i int) movement { return movement{freshKey(), outside, i, 1} })
 }
 
-func (r *rig) addGateway(ctx context.Context) error {
-	g, err := gateway.Start(ctx, r.scratch, r.db.store, r.settings...)
+func (r *rig) addGateway(ctx context.Context) (err error) {
+	settings := r.settings
+	if r.Profile != "" && len(r.gateways) == 0 {
+		if r.profiler.address, err = process.FreeAddress(); err != nil {
+			return err
+		}
+		settings = append(slices.Clip(settings), "DOMPET_METRICS_LISTEN="+r.profiler.address)
+	}
+	g, err := gateway.Start(ctx, r.scratch, r.db.store, settings...)
 	if err == nil {
 		r.gateways = append(r.gateways, g)
 	}
