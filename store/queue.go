@@ -83,22 +83,27 @@ func newQueue(maxGroup int, run func([]*ticket)) *queue {
 	return q
 }
 
-func (q *queue) add(t *ticket) error {
+// add queues a request. If the queue is idle it returns a group for the caller to run, which is quicker than waking another thread.
+func (q *queue) add(t *ticket) (own []*ticket, err error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	switch {
 	case q.closed:
-		return fmt.Errorf("%w: it is closing", ErrUnavailable)
+		return nil, fmt.Errorf("%w: it is closing", ErrUnavailable)
 	case q.weight >= maxQueueWeight || q.byCaller[t.Caller] >= maxCallerWeight:
-		return fmt.Errorf("%w: too many requests are waiting", ErrUnavailable)
+		return nil, fmt.Errorf("%w: too many requests are waiting", ErrUnavailable)
 	}
 	q.accepted.Add(1)
 	q.waiting = append(q.waiting, t)
 	q.weigh(t, +1)
-	if !t.touches(q.claimed) {
+	switch {
+	case t.touches(q.claimed):
+	case q.running == 0 && len(q.waiting) == 1:
+		own = q.start()
+	default:
 		q.dispatch()
 	}
-	return nil
+	return own, nil
 }
 
 func (q *queue) weigh(t *ticket, sign int) {
@@ -114,19 +119,28 @@ func (q *queue) dispatch() {
 			q.reminder.Reset(wait)
 			return
 		}
-		group := q.take()
-		if len(group) == 0 {
+		group := q.start()
+		if group == nil {
 			return
 		}
-		for _, t := range group {
-			for key := range t.claims {
-				q.claimed[key] = true
-			}
-		}
-		q.running++
-		q.started = time.Now()
 		go q.run(group)
 	}
+}
+
+// start gives the next group, if there is one, a lane and its keys.
+func (q *queue) start() []*ticket {
+	group := q.take()
+	if group == nil {
+		return nil
+	}
+	for _, t := range group {
+		for key := range t.claims {
+			q.claimed[key] = true
+		}
+	}
+	q.running++
+	q.started = time.Now()
+	return group
 }
 
 // take removes the next group from the queue, in order of arrival. Each caller gets an equal

@@ -36,10 +36,23 @@ func (s *Store) Write(ctx context.Context, request Request) error {
 func (s *Store) write(ctx context.Context, request Request, maxTries int) error {
 	request.Weight = max(request.Weight, 1)
 	t := &ticket{Request: request, maxTries: maxTries, abandoned: ctx.Err, deadline: time.Now().Add(patience), answer: make(chan error, 1)}
-	if err := s.queue.add(t); err != nil {
+	own, err := s.queue.add(t)
+	if err != nil {
 		return err
 	}
+	if own != nil {
+		defer crashOnPanic()
+		s.run(own)
+	}
 	return <-t.answer
+}
+
+// crashOnPanic keeps a caller from recovering, which would leave a lane and its keys taken for ever.
+func crashOnPanic() {
+	if cause := recover(); cause != nil {
+		go panic(fmt.Sprintf("%v\n%s", cause, debug.Stack()))
+		select {}
+	}
 }
 
 // run makes one attempt at a group, and tells the queue how it went.

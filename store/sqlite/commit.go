@@ -102,13 +102,19 @@ func compare(db *statements, changes []store.Change) (moved []store.Key, err err
 
 // encode works ahead of the one writer, which is what bounds the rate.
 func encode(changes []store.Change) <-chan write {
+	const worthWaking = 16 // another thread
 	writes := make(chan write, len(changes))
-	go func() {
+	fill := func() {
 		defer close(writes)
 		for _, change := range changes {
 			writes <- writeOf(change)
 		}
-	}()
+	}
+	if len(changes) < worthWaking {
+		fill()
+	} else {
+		go fill()
+	}
 	return writes
 }
 
