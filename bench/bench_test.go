@@ -47,7 +47,7 @@ func TestAuditNoticesATransferThatWasNotAcknowledged(t *testing.T) {
 func TestARefusalCountsAsAFailure(t *testing.T) {
 	require.NoError(t, onTinyRig(t, func(ctx context.Context, r *rig) error {
 		res, err := r.measure(ctx, load{clients: 1, step: func(c *client) error {
-			return c.transfer(movement{key: freshKey(), from: 0, to: 1, cents: funding + 1})
+			return c.transfer(movement{key: freshKey(), from: 0, to: 1, cents: 2 * funding})
 		}})
 		assert.Zero(t, res.rate)
 		assert.ErrorContains(t, res.firstFailure, "INSUFFICIENT_BALANCE")
