@@ -8,9 +8,10 @@ export PATH    := $(PATH):$(CURDIR)/.tools/mongodb/bin:$(CURDIR)/.tools/golangci
 # A cache that checkouts share gives one the findings of another, under paths that match no exclusion.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 
-# The compiler optimises what this profile shows to be hot. PGO=off builds sooner.
-PGO   ?= cmd/dompet/cpu.pgo
-BUILD := go build -pgo=$(PGO) -ldflags '-s -w -X main.version=$(VERSION)'
+# The compiler optimises what this profile shows to be hot. That takes a minute, which a first try or a test is spared.
+PGO    = cmd/dompet/cpu.pgo
+run run-mongodb test-go test-web test-clients chaos: PGO = off
+BUILD  = go build -pgo=$(PGO) -ldflags '-s -w -X main.version=$(VERSION)'
 # The race detector needs a C compiler.
 RACE   = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 # Put before a command, this runs it beside a throwaway MongoDB, or says that there is none.
@@ -53,8 +54,9 @@ test: test-go test-clients test-web ## Run every test
 test-web: build ## Drive the console in Chromium
 	@$(if $(and $(NPM),$(CHROMIUM)),cd web && npm test,$(call skip,the console tests need npm and chromium))
 
+# Tests wait a lot, so four packages run at once. `make lint` vets.
 test-go: build ## Run the Go tests on both engines; ARGS='-run Hold ./graph' narrows them
-	@DOMPET_TEST_BINARY='$(CURDIR)/bin/dompet' $(WITH_MONGODB) go test $(RACE) -count=1 $(or $(ARGS),./...)
+	@DOMPET_TEST_BINARY='$(CURDIR)/bin/dompet' $(WITH_MONGODB) go test $(RACE) -vet=off -p 4 -count=1 $(or $(ARGS),./...)
 	@command -v mongod >/dev/null || { $(call skip,the tests on MongoDB need mongod); }
 
 test-clients: build $(if $(NPM),clients/node_modules/.package-lock.json) ## Run Apollo, urql, Relay and the stream clients against bin/dompet
@@ -67,7 +69,7 @@ test-packages: ## Install and pack the last commit from a fresh clone, and try b
 	go test -tags packaging -count=1 ./internal/packaging
 
 generate: $(NODE_MODULES) ## Regenerate code from the GraphQL schema
-	go tool gqlgen generate
+	GOGC=400 go tool gqlgen generate
 	cd web && npm run --silent generate
 
 lint: lint-go lint-web ## Run every linter
@@ -77,7 +79,7 @@ lint-web: $(NODE_MODULES)
 
 lint-go:
 	@scripts/need golangci-lint golangci-lint
-	env golangci-lint run ./...
+	GOGC=400 golangci-lint run ./...
 
 bench: build ## Measure bin/dompet on both engines; ARGS=-h lists the choices
 	@scripts/need mongod mongodb || true
