@@ -57,7 +57,7 @@ func (r *rig) commandsAt(ctx context.Context, rows int) error {
 			return err
 		}
 	}
-	empty, err := openDatabase(ctx, r.engine, filepath.Join(r.scratch, "restored"))
+	empty, err := r.openDatabase(ctx, filepath.Join(r.scratch, "restored"))
 	if err != nil {
 		return err
 	}

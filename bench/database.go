@@ -18,11 +18,11 @@ type database struct {
 	mongod *mongotest.Server
 }
 
-func openDatabase(ctx context.Context, engine, dir string) (*database, error) {
-	if engine == "sqlite" {
+func (b *bench) openDatabase(ctx context.Context, dir string) (*database, error) {
+	if b.engine == "sqlite" {
 		return &database{store: filepath.Join(dir, "dompet.db")}, os.MkdirAll(dir, 0o700)
 	}
-	set, err := mongotest.StartReplicaSet(ctx, dir, "bench", 1, "--wiredTigerCacheSizeGB", "2")
+	set, err := mongotest.StartReplicaSet(ctx, dir, "bench", 1, "--wiredTigerCacheSizeGB", b.MongodCache)
 	if err != nil {
 		return nil, err
 	}

@@ -25,6 +25,7 @@ type options struct {
 	Transactions int            `help:"Transfers in the store before each scenario."`
 	Keep         string         `placeholder:"DIR" help:"Keep the store here and use it again, instead of a new one for each scenario."`
 	Cold         bool           `help:"Start with an empty wallet cache. By default each wallet first gets a deposit."`
+	MongodCache  string         `default:"2" placeholder:"GB" help:"The size of mongod's cache (${default})."`
 	Scale        float64        `default:"1" help:"Multiplies the sizes in the list above."`
 	Only         *regexp.Regexp `default:"." placeholder:"REGEXP" help:"The rows of width to run."`
 	Profile      string         `placeholder:"FILE" help:"Write the gateway's CPU profile, over all loads."`

@@ -37,7 +37,7 @@ func onRig(scenario func(context.Context, *rig) error, settings ...string) func(
 		if b.Keep != "" {
 			dir = filepath.Join(b.Keep, fmt.Sprintf("%s-%d-%d", b.engine, b.Wallets, b.Transactions))
 		}
-		if r.db, err = openDatabase(ctx, b.engine, dir); err != nil {
+		if r.db, err = b.openDatabase(ctx, dir); err != nil {
 			return err
 		}
 		defer r.db.close()
