@@ -8,9 +8,11 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -39,6 +41,8 @@ type gateway struct {
 	t       *testing.T
 	address string
 	store   *store.Store
+	// connections counts the accepted ones that are still in memory.
+	connections *atomic.Int64
 	// shutdown stops the Server as SIGTERM does, and returns what Serve returned.
 	shutdown func() error
 }
@@ -64,8 +68,9 @@ func start(t *testing.T, changes ...func(*Server)) *gateway {
 		change(server)
 	}
 
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	tcp, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
+	listener := &countingListener{Listener: tcp}
 	ctx, stop := context.WithCancel(t.Context())
 	served := make(chan error)
 	go func() { served <- server.Serve(ctx, listener) }()
@@ -74,7 +79,21 @@ func start(t *testing.T, changes ...func(*Server)) *gateway {
 		return <-served
 	})
 	t.Cleanup(func() { assert.NoError(t, shutdown()) })
-	return &gateway{server, t, listener.Addr().String(), records, shutdown}
+	return &gateway{server, t, listener.Addr().String(), records, &listener.inMemory, shutdown}
+}
+
+type countingListener struct {
+	net.Listener
+	inMemory atomic.Int64
+}
+
+func (l *countingListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	if err == nil {
+		l.inMemory.Add(1)
+		runtime.AddCleanup(conn.(*net.TCPConn), func(count *atomic.Int64) { count.Add(-1) }, &l.inMemory)
+	}
+	return conn, err
 }
 
 // intercepted is a schema whose operations named Special are run by exec.

@@ -94,7 +94,7 @@ func (c *socket) serve(address string) {
 	}
 	defer release()
 	defer time.AfterFunc(time.Until(c.holder.caller.Expires), func() { c.close(closeForbidden, "The token has expired") }).Stop()
-	time.AfterFunc(c.server.patience.keepAlive, c.keepAlive)
+	defer heartbeat(c.server.patience.keepAlive, c.keepAlive)()
 
 	c.conn.SetReadLimit(maxBodyBytes)
 	c.write([]byte(`{"type":"connection_ack"}`))
@@ -198,9 +198,7 @@ func (c *socket) keepAlive() {
 	defer cancel()
 	if c.conn.Ping(ctx) != nil {
 		_ = c.conn.CloseNow()
-		return
 	}
-	time.AfterFunc(c.server.patience.keepAlive, c.keepAlive)
 }
 
 // close ends the subscriptions, waits for the other operations to be answered, and then closes. The first call decides the code.

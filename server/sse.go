@@ -42,6 +42,7 @@ func (s *Server) streamEvents(w http.ResponseWriter, r *http.Request, operation 
 	stream := &eventStream{w: w, patience: s.patience, ctx: ctx, end: end}
 	defer stream.close()
 	stream.keepAlive()
+	defer heartbeat(s.patience.keepAlive, stream.keepAlive)()
 	for response := next(); response != nil; response = next() {
 		stream.send(appendEvent(nil, response))
 	}
@@ -75,11 +76,7 @@ func (e *eventStream) allowWrite() {
 }
 
 // keepAlive keeps proxies from closing a quiet stream.
-func (e *eventStream) keepAlive() {
-	if e.send([]byte(commentEvent)); e.ctx.Err() == nil {
-		time.AfterFunc(e.patience.keepAlive, e.keepAlive)
-	}
-}
+func (e *eventStream) keepAlive() { e.send([]byte(commentEvent)) }
 
 // close waits for a write in progress, and leaves time for the end of the response.
 func (e *eventStream) close() {

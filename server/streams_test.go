@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -136,6 +137,21 @@ func TestBothStreamsCarryChangesAndOutliveTheirPings(t *testing.T) {
 		assert.JSONEq(t, want, nextEvent(t, events))
 		g.deposit("budi", 1, 1)
 	}
+}
+
+func TestAnEndedStreamIsNotKeptUntilItsNextPing(t *testing.T) {
+	const each = 40
+	g := start(t, func(s *Server) { s.patience.keepAlive = time.Hour })
+	for range each {
+		require.NoError(t, g.connect(bank).CloseNow())
+		events := g.open("POST", "/graphql", request(balances, nil), "Authorization", budi, "Accept", mediaEvents)
+		require.Equal(t, http.StatusOK, events.StatusCode)
+		require.NoError(t, events.Body.Close())
+	}
+	require.Eventually(t, func() bool {
+		runtime.GC()
+		return g.connections.Load() < each/2 // Go holds on to a few stopped timers.
+	}, eventually, often)
 }
 
 func TestASocketThatBreaksTheProtocolIsClosedWithTheReason(t *testing.T) {
